@@ -1,0 +1,77 @@
+"""What tools find, and what a user gets back."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from scrubjay.records import Box, Record, Span
+
+MAX_CITATION_S = 30.0
+
+
+class Evidence(BaseModel):
+    """A span that may bear on the question: words, a frame, or both."""
+
+    model_config = ConfigDict(frozen=True)
+
+    start_s: float
+    end_s: float
+    text: str = ""
+    track: str = ""  # the tool's own, if left out
+    score: float = 1.0  # relevance, from 0 to 1
+    frame_s: float | None = None  # a frame to look at
+    frame_uri: str | None = None  # set by fusion, so that a trace links to the frame
+    boxes: list[Box] = []
+    query: int = 0  # which of the plan's queries it is for
+    context: str = ""  # the text with the words around it, for a reader
+    tool: str = ""
+
+    @classmethod
+    def of(cls, record: Record, **fields: Any) -> "Evidence":
+        given = {"start_s": record.start_s, "end_s": record.end_s, "text": record.text}
+        return cls(**given | {"boxes": list(record.boxes)} | fields)
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start_s, self.end_s)
+
+    @property
+    def passage(self) -> str:
+        return self.context or self.text
+
+
+class Citation(BaseModel):
+    video: str
+    start_s: float
+    end_s: float
+    track: str
+    text: str
+    frame_s: float | None = None
+    frame_uri: str | None = None
+    boxes: list[Box] = []
+
+    @classmethod
+    def of(cls, evidence: Evidence, video: str) -> "Citation":
+        """At most `MAX_CITATION_S` long, keeping the evidence's frame inside."""
+        start_s, end_s = evidence.span
+        if evidence.frame_s is not None:
+            latest_s = min(evidence.frame_s - MAX_CITATION_S / 2, end_s - MAX_CITATION_S)
+            start_s = max(start_s, latest_s)
+        start_s = round(start_s, 2)
+        return cls(
+            video=video,
+            start_s=start_s,
+            end_s=min(round(end_s, 2), start_s + MAX_CITATION_S - 0.01),
+            **evidence.model_dump(include={"track", "text", "frame_s", "frame_uri", "boxes"}),
+        )
+
+
+class Answer(BaseModel):
+    text: str
+    choice: str | None = None  # with options, always the likeliest letter
+    found: bool
+    citations: list[Citation] = []  # best first
+    notes: list[str] = []  # gaps, damage, and tools that could not be consulted
+
+    def __str__(self) -> str:
+        return self.text

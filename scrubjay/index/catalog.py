@@ -1,0 +1,71 @@
+"""Where a video's index lives. A file is known by its bytes, and a stream by its name."""
+
+import hashlib
+import os
+import re
+import stat
+import time
+from pathlib import Path
+
+from scrubjay.errors import InputError, MediaError
+from scrubjay.index.database import Database
+
+_SCHEMA = "CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT NOT NULL, key TEXT NOT NULL)"
+_STREAM_NAME = re.compile(r"\w[\w .-]{0,63}")
+SETTLED_NS = 2_000_000_000  # some file systems round their times to two seconds
+
+
+def file_key(home: Path, path: Path) -> str:
+    """A hash of all the file's bytes, remembered while the file is unchanged."""
+    before = stamp(path)
+    name = os.fsencode(path.absolute())
+    with Database(home / "catalog.sqlite", _SCHEMA, version=1) as catalog:
+        if known := catalog.rows("SELECT key FROM files WHERE path = ? AND stamp = ?", [name, before]):
+            return known[0][0]
+        settled = time.time_ns() - path.stat().st_ctime_ns > SETTLED_NS
+        try:
+            with path.open("rb") as file:
+                key = hashlib.file_digest(file, "sha256").hexdigest()[:32]
+        except OSError as error:
+            raise MediaError(f"Cannot read {path}: {error.strerror}.") from error
+        if settled and stamp(path) == before:
+            catalog.rows("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", [name, before, key])
+        return key
+
+
+def stamp(path: Path) -> str:
+    """Changes whenever the file does. Unlike its modification time, ctime cannot be set back."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        raise MediaError(f"There is no file at {path}. Check the path.") from None
+    except (OSError, ValueError) as error:
+        raise MediaError(f"Cannot read {path}: {error}.") from error
+    if not stat.S_ISREG(status.st_mode):
+        kind = "a folder" if stat.S_ISDIR(status.st_mode) else "not a regular file"
+        raise MediaError(f"{path} is {kind}. Give the path of a video.")
+    if status.st_size == 0:
+        raise MediaError(f"{path} is empty (0 bytes). Copy or download it again.")
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+
+
+def is_stream_name(name: str) -> bool:
+    return bool(_STREAM_NAME.fullmatch(name))
+
+
+def stream_key(name: str) -> str:
+    if not is_stream_name(name):
+        raise InputError(
+            "A stream's name takes up to 64 letters, digits, spaces, dots and dashes, "
+            "such as 'front-door'."
+        )
+    return f"stream-{name.casefold()}"
+
+
+def folder(home: Path, key: str) -> Path:
+    """Holds all that is stored of one video."""
+    return home / "videos" / key
+
+
+def index_path(home: Path, key: str) -> Path:
+    return folder(home, key) / "index.sqlite"

@@ -1,0 +1,237 @@
+"""One video's index: its tracks, their records, and how far each has got."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from scrubjay.index.database import Database
+from scrubjay.records import EVERYTHING, OPEN, Box, Floats, Record, Span, Word
+from scrubjay.text import terms
+
+FORMAT = 1
+
+_SCHEMA = """
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE tracks (
+    name TEXT PRIMARY KEY,
+    recipe TEXT NOT NULL,
+    embedder TEXT NOT NULL,
+    until_s REAL NOT NULL DEFAULT 0,
+    complete INTEGER NOT NULL DEFAULT 0,
+    state BLOB
+);
+CREATE TABLE records (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    track TEXT NOT NULL,
+    start_s REAL NOT NULL,
+    end_s REAL NOT NULL,
+    known_s REAL NOT NULL,
+    text TEXT NOT NULL,
+    text_vector BLOB,
+    vector BLOB,
+    detail TEXT NOT NULL
+);
+CREATE INDEX records_by_end ON records (track, end_s);
+CREATE INDEX records_by_known ON records (track, known_s);
+CREATE TABLE images (id INTEGER PRIMARY KEY, jpeg BLOB NOT NULL);
+CREATE VIRTUAL TABLE terms USING fts5 (text, tokenize = 'porter ascii');
+CREATE TRIGGER drop_record AFTER DELETE ON records BEGIN
+    DELETE FROM images WHERE id = old.id;
+    DELETE FROM terms WHERE rowid = old.id;
+END
+"""
+_COLUMNS = "start_s, end_s, known_s, text, vector, detail"
+_OVERLAPS = "start_s < ? AND end_s >= ? AND (end_s > ? OR start_s = end_s)"
+
+Embed = Callable[[Sequence[str]], Floats]
+
+
+@dataclass(frozen=True)
+class Track:
+    """`until_s` is the watermark: every record known before it has been written."""
+
+    name: str
+    recipe: dict[str, Any]  # the tool, models and settings that make it
+    embedder: str  # the model behind its text vectors
+    until_s: float
+    complete: bool
+
+
+class Store(Database):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, _SCHEMA, FORMAT)
+
+    def fact(self, name: str, default: Any = None) -> Any:
+        rows = self.rows("SELECT value FROM facts WHERE name = ?", [name])
+        return json.loads(rows[0][0]) if rows else default
+
+    def set_fact(self, name: str, value: Any) -> None:
+        self.rows("INSERT OR REPLACE INTO facts VALUES (?, ?)", [name, json.dumps(value)])
+
+    def tracks(self) -> dict[str, Track]:
+        rows = self.rows("SELECT name, recipe, embedder, until_s, complete FROM tracks")
+        return {
+            name: Track(name, json.loads(recipe), embedder, until_s, bool(complete))
+            for name, recipe, embedder, until_s, complete in rows
+        }
+
+    def state(self, track: str) -> bytes | None:
+        return self.rows("SELECT state FROM tracks WHERE name = ?", [track])[0][0]
+
+    def start_track(self, track: str, recipe: dict[str, Any], embedder: str) -> None:
+        """Begins a track afresh, dropping what it held."""
+        with self.transaction():
+            self.rows("DELETE FROM records WHERE track = ?", [track])
+            self.rows(
+                "INSERT OR REPLACE INTO tracks (name, recipe, embedder) VALUES (?, ?, ?)",
+                [track, json.dumps(recipe), embedder],
+            )
+
+    def append(
+        self,
+        track: str,
+        records: Sequence[Record],
+        embed: Embed,
+        *,
+        until_s: float,
+        state: bytes | None = None,
+        complete: bool = False,
+    ) -> None:
+        """Writes records and moves the watermark, all or nothing."""
+        records = self._without_repeats(track, records)
+        texts = list(dict.fromkeys(record.text for record in records if record.text))
+        text_vectors = dict(zip(texts, embed(texts), strict=True)) if texts else {}
+        with self.transaction():
+            for record in records:
+                self._close(track, record.start_s)
+                if not record.is_empty:
+                    self._insert(track, record, text_vectors.get(record.text))
+            if complete:
+                self._close(track, until_s)
+            self.rows(
+                "UPDATE tracks SET until_s = ?, state = ?, complete = ? WHERE name = ?",
+                [until_s, state, complete, track],
+            )
+
+    def embed_again(self, track: str, embedder: str, embed: Embed) -> None:
+        """Replaces a track's text vectors, and leaves its records as they are."""
+        rows = self.rows("SELECT id, text FROM records WHERE track = ? AND text != ''", [track])
+        fresh = embed([text for _, text in rows]) if rows else []
+        with self.transaction():
+            for (id_, _), vector in zip(rows, fresh, strict=True):
+                self.rows("UPDATE records SET text_vector = ? WHERE id = ?", [_pack(vector), id_])
+            self.rows("UPDATE tracks SET embedder = ? WHERE name = ?", [embedder, track])
+
+    def records(self, track: str, span: Span = EVERYTHING, known_by_s: float = OPEN) -> list[Record]:
+        rows = self._select(_COLUMNS, track, span, known_by_s)
+        return [_unpack(row) for row in rows]
+
+    def known_between(self, track: str, span: Span, limit: int) -> list[Record]:
+        """Records in the order they became known, never splitting those of one moment."""
+        where = "FROM records WHERE track = ? AND known_s >= ? AND known_s < ?"
+        last = self.rows(
+            f"SELECT max(known_s) FROM (SELECT known_s {where} ORDER BY known_s LIMIT ?)",
+            [track, *span, limit],
+        )[0][0]
+        rows = self.rows(
+            f"SELECT {_COLUMNS} {where} AND known_s <= ? ORDER BY known_s, id", [track, *span, last]
+        )
+        return [_unpack(row) for row in rows]
+
+    def record_at(self, track: str, time_s: float) -> Record | None:
+        """The record that covers a moment, on a track whose records do not overlap."""
+        rows = self._at(_COLUMNS, track, time_s)
+        return _unpack(rows[0]) if rows and rows[0][1] > time_s else None
+
+    def jpeg_at(self, track: str, time_s: float) -> bytes | None:
+        """The last image stored by a moment."""
+        rows = self._at("(SELECT jpeg FROM images WHERE images.id = records.id)", track, time_s)
+        return rows[0][0] if rows else None
+
+    def by_id(self, record_id: int) -> Record:
+        return _unpack(self.rows(f"SELECT {_COLUMNS} FROM records WHERE id = ?", [record_id])[0])
+
+    def text_vectors(
+        self, track: str, span: Span, known_by_s: float
+    ) -> tuple[list[int], list[float], Floats]:
+        """The ids, ends and vectors of the records that have text."""
+        rows = self._select("id, end_s, text_vector", track, span, known_by_s)
+        rows = [row for row in rows if row[2] is not None]
+        flat = np.frombuffer(b"".join(row[2] for row in rows), np.float16).astype(np.float32)
+        matrix = flat.reshape(len(rows), -1) if rows else flat.reshape(0, 0)
+        return [row[0] for row in rows], [row[1] for row in rows], matrix
+
+    def containing(self, term: str) -> set[int]:
+        """The ids of records that have a term, in any inflection."""
+        quoted = '"' + term.replace('"', '""') + '"'
+        return {row[0] for row in self.rows("SELECT rowid FROM terms WHERE terms MATCH ?", [quoted])}
+
+    def _select(self, columns: str, track: str, span: Span, known_by_s: float) -> list[Any]:
+        return self.rows(
+            f"SELECT {columns} FROM records INDEXED BY records_by_end "
+            f"WHERE track = ? AND {_OVERLAPS} AND known_s <= ? ORDER BY start_s, id",
+            [track, span.end_s, span.start_s, span.start_s, known_by_s],
+        )
+
+    def _at(self, columns: str, track: str, time_s: float) -> list[Any]:
+        return self.rows(
+            f"SELECT {columns} FROM records WHERE track = ? AND known_s <= ? "
+            "ORDER BY known_s DESC, id DESC LIMIT 1",
+            [track, time_s],
+        )
+
+    def _without_repeats(self, track: str, records: Iterable[Record]) -> list[Record]:
+        rows = self.rows("SELECT text FROM records WHERE track = ? AND end_s = ?", [track, OPEN])
+        showing = rows[0][0] if rows else ""
+        kept = []
+        for record in records:
+            lasts = record.end_s == OPEN
+            if not (lasts and record.text and record.text == showing):
+                kept.append(record)
+            showing = record.text if lasts else ""
+        return kept
+
+    def _close(self, track: str, end_s: float) -> None:
+        self.rows(
+            "UPDATE records SET end_s = max(start_s, ?) WHERE track = ? AND end_s = ?",
+            [end_s, track, OPEN],
+        )
+
+    def _insert(self, track: str, record: Record, text_vector: Floats | None) -> None:
+        parts = {"words": record.words, "boxes": record.boxes, "data": record.data}
+        detail = json.dumps({k: v for k, v in parts.items() if v}, default=lambda x: x.tolist())
+        known_s = record.start_s if record.known_s is None else record.known_s
+        times = map(float, (record.start_s, record.end_s, known_s))
+        [(id_,)] = self.rows(
+            f"INSERT INTO records (track, {_COLUMNS}, text_vector) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            [track, *times, record.text, _pack(record.vector), detail, _pack(text_vector)],
+        )
+        if record.jpeg:
+            self.rows("INSERT INTO images VALUES (?, ?)", [id_, record.jpeg])
+        if record.text:
+            searchable = " ".join(terms(record.text))
+            self.rows("INSERT INTO terms (rowid, text) VALUES (?, ?)", [id_, searchable])
+
+
+def _pack(vector: Floats | None) -> bytes | None:
+    return None if vector is None else np.asarray(vector, np.float16).tobytes()
+
+
+def _unpack(row: tuple[Any, ...]) -> Record:
+    start_s, end_s, known_s, text, vector, detail = row
+    parts = json.loads(detail) if detail != "{}" else {}
+    return Record(
+        start_s,
+        end_s,
+        text,
+        vector=None if vector is None else np.frombuffer(vector, np.float16).astype(np.float32),
+        words=tuple(Word(*word) for word in parts.get("words", ())),
+        boxes=tuple(Box(*box) for box in parts.get("boxes", ())),
+        data=parts.get("data", {}),
+        known_s=known_s,
+    )

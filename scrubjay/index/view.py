@@ -1,0 +1,106 @@
+"""An index as it stood at one moment. This is all that a tool sees of a video."""
+
+import io
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from scrubjay.index.cache import Cache
+from scrubjay.index.store import Embed, Store
+from scrubjay.records import EVERYTHING, Frame, Record, Span
+from scrubjay.text import keywords, terms
+
+FRAMES = "frames"
+
+
+class Hit(NamedTuple):
+    record: Record
+    similarity: float  # cosine between the query and the record's text
+    overlap: float  # the share of the query's terms that it has, rare terms counting more
+
+    @property
+    def score(self) -> float:
+        return (self.similarity + self.overlap) / 2
+
+
+class View:
+    """Nothing that became known after `now_s` shows, and spans still open end there."""
+
+    def __init__(self, store: Store, now_s: float, embed: Embed, cache: Cache) -> None:
+        self.now_s = now_s
+        self._store = store
+        self._embed = embed
+        self._cache = cache
+
+    def records(self, track: str, span: Span = EVERYTHING) -> list[Record]:
+        """The records that overlap a span, in time order."""
+        clipped = map(self._clip, self._store.records(track, span, self.now_s))
+        return [record for record in clipped if record is not None]
+
+    def frame(self, time_s: float) -> Frame:
+        """What was on screen at a moment."""
+        time_s = min(time_s, self.now_s)
+        return Frame(time_s, Image.open(io.BytesIO(self.jpeg(time_s))).convert("RGB"))
+
+    def jpeg(self, time_s: float) -> bytes:
+        jpeg = self._store.jpeg_at(FRAMES, min(time_s, self.now_s))
+        if jpeg is None:
+            raise LookupError(f"There is no frame at {time_s:.2f} s.")
+        return jpeg
+
+    def link(self, time_s: float) -> str:
+        """A URI that opens the frame."""
+        return self._cache.link(time_s, self.jpeg(time_s))
+
+    def remember(self, time_s: float, key: Any, compute: Callable[[], Any]) -> Any:
+        """Caches costly work on a frame. The key names the model and query; both are JSON."""
+        return self._cache.remember(time_s, self.jpeg(time_s), key, compute)
+
+    def search(self, track: str, query: str, span: Span = EVERYTHING, limit: int = 8) -> list[Hit]:
+        """The records closest to a query by meaning and by words together, best first."""
+        ids, ends_s, vectors = self._store.text_vectors(track, span, self.now_s)
+        if not ids:
+            return []
+        # A sentence that runs past now is searched by the words said so far.
+        running: dict[int, Record | None] = {}
+        for row, end_s in enumerate(ends_s):
+            if end_s > self.now_s and (whole := self._store.by_id(ids[row])).words:
+                said = running[row] = self._clip(whole)
+                vectors[row] = self._embed([said.text])[0].astype(np.float16) if said else 0
+        similarity = vectors @ self._embed([query])[0]
+        overlap = self._overlap(query, ids, running)
+        hits = []
+        for row in np.argsort(-(similarity + overlap), kind="stable"):
+            if record := self._clip(self._store.by_id(ids[row])):
+                hits.append(Hit(record, float(similarity[row]), float(overlap[row])))
+            if len(hits) == limit:
+                break
+        return hits
+
+    def _overlap(self, query: str, ids: list[int], running: dict[int, Record | None]) -> Any:
+        # FTS5's own ranking counts records from after now, so only its matching is used.
+        count = len(ids) - sum(said is None for said in running.values())
+        overlap, total = np.zeros(len(ids)), 1e-9
+        for term in keywords(query):
+            has = np.isin(ids, list(self._store.containing(term)))
+            for row, said in running.items():
+                has[row] = said is not None and term in terms(said.text)
+            rarity = math.log(1 + (count + 1) / (int(has.sum()) + 1))
+            overlap += rarity * has
+            total += rarity
+        return overlap / total
+
+    def _clip(self, record: Record) -> Record | None:
+        if record.end_s <= self.now_s:
+            return record
+        if not record.words:
+            return replace(record, end_s=self.now_s) if record.start_s <= self.now_s else None
+        said = tuple(word for word in record.words if word.end_s <= self.now_s)
+        if not said:
+            return None
+        text = "".join(word.text for word in said).strip()
+        return replace(record, end_s=said[-1].end_s, text=text, words=said)

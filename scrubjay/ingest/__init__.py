@@ -1,0 +1,1 @@
+"""One streaming pass from a source to an index, for files and streams alike."""

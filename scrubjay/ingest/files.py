@@ -1,0 +1,174 @@
+"""Bringing a file's index up to date: only the tracks that are missing, partial or stale."""
+
+import hashlib
+import json
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from scrubjay.errors import MediaError, ScrubjayError
+from scrubjay.index import catalog
+from scrubjay.index.database import explained
+from scrubjay.index.store import Store
+from scrubjay.ingest.run import CAPACITY, Run
+from scrubjay.models.cast import Models
+from scrubjay.tools.base import Tool
+
+Progress = Callable[[float, float | None], None]  # seconds indexed, and the length if known
+EMBEDDER = "text_embedding"
+
+
+@dataclass
+class Indexed:
+    """A video whose index is ready to be read."""
+
+    key: str
+    duration_s: float | None  # None if indexing stopped before the end, and no header says
+    notes: list[str] = field(default_factory=list)  # damage in the file
+    failures: dict[str, str] = field(default_factory=dict)  # by tool
+    worked: list[str] = field(default_factory=list)  # the tracks that this call added to
+    cpu_s: dict[str, float] = field(default_factory=dict)
+
+
+def recipes(tools: Sequence[Tool], models: Models, path: Path | None) -> dict[str, dict[str, Any]]:
+    """By track. Each covers the track that it reads, so a change redoes what follows from it."""
+    made: dict[str, dict[str, Any]] = {}
+    for tool in tools:
+        try:
+            own = {"tool": tool.name, "version": tool.version, **tool.recipe(models, path)}
+        except OSError as error:
+            raise MediaError(f"Cannot read {error.filename}: {error.strerror}.") from error
+        if upstream := made.get(tool.reads):
+            own["reads"] = hashlib.sha256(json.dumps(upstream).encode()).hexdigest()[:12]
+        made[tool.track] = json.loads(json.dumps(own))
+    return made
+
+
+def index_file(
+    path: Path,
+    tools: Sequence[Tool],
+    models: Models,
+    *,
+    until_s: float = math.inf,
+    progress: Progress = lambda *_: None,
+) -> Indexed:
+    """`tools` are the observing ones, each after the one whose track it reads."""
+    before = catalog.stamp(path)
+    key = catalog.file_key(models.settings.home, path)
+    index_path = catalog.index_path(models.settings.home, key)
+    wanted = recipes(tools, models, path)
+    header = None if index_path.exists() else _probe(path)
+    result = Indexed(key, None)
+
+    with Store(index_path) as store:
+
+        def due() -> list[Tool]:
+            tracks = store.tracks()
+            return [
+                tool
+                for tool in tools
+                if (track := tracks.get(tool.track)) is None
+                or (track.recipe, track.embedder) != (wanted[tool.track], models.name(EMBEDDER))
+                or not (track.complete or track.until_s > until_s)
+            ]
+
+        lock = FileLock(index_path.with_name("writer.lock"))
+        while due() and not _acquire(lock, index_path):
+            progress(min((t.until_s for t in store.tracks().values()), default=0), None)
+        if lock.is_locked:
+            try:
+                if todo := due():
+                    store.set_fact("path", str(path.absolute()))
+                    store.set_fact("header_s", (header or _probe(path)).duration_s)
+                    run = Run(store, models, path, until_s=until_s)
+                    _index(run, path, todo, wanted, result, progress)
+                    if catalog.stamp(path) != before and catalog.file_key(models.settings.home, path) != key:
+                        for track, recipe in wanted.items():
+                            store.start_track(track, recipe, models.name(EMBEDDER))
+                        raise MediaError(
+                            f"{path} changed while it was being indexed. Wait until it is "
+                            "written, or follow it with `scrubjay watch --follow`."
+                        )
+            finally:
+                lock.release()
+        result.duration_s = store.fact("duration_s", store.fact("header_s"))
+        result.notes = store.fact("problems", [])
+    return result
+
+
+def _probe(path: Path) -> Any:
+    from scrubjay.media.container import probe
+
+    return probe(path)
+
+
+def _acquire(lock: FileLock, index_path: Path) -> bool:
+    with explained(index_path):
+        try:
+            lock.acquire(timeout=0.25)
+        except Timeout:
+            return False
+    return True
+
+
+def _index(
+    run: Run,
+    path: Path,
+    todo: list[Tool],
+    wanted: dict[str, dict[str, Any]],
+    result: Indexed,
+    progress: Progress,
+) -> None:
+    from scrubjay.ingest.pipeline import run_pipeline
+    from scrubjay.media.container import open_file
+    from scrubjay.media.decode import Decoder
+
+    store, embedder = run.store, run.models.name(EMBEDDER)
+    stored = store.tracks()
+    for tool in todo:
+        track = stored.get(tool.track)
+        if track is None or track.recipe != wanted[tool.track]:
+            store.start_track(tool.track, wanted[tool.track], embedder)
+        elif track.embedder != embedder:
+            store.embed_again(tool.track, embedder, run.models.embed_text)
+    tracks = store.tracks()
+    todo = [tool for tool in todo if not tracks[tool.track].complete]
+    run.marks = {name: track.until_s for name, track in tracks.items()}
+    run.whole = {name for name, track in tracks.items() if track.complete}
+    starts_s = {tool.track: run.marks[tool.track] for tool in todo}
+    length_s = store.fact("duration_s", store.fact("header_s"))
+    goal_s = min(length_s, run.until_s) if length_s else None
+
+    def report() -> None:
+        marks = [goal_s if t in run.whole and goal_s else run.marks[t] for t in starts_s]
+        progress(sum(min(m, goal_s or m) for m in marks) / max(len(marks), 1), goal_s)
+
+    with open_file(path) as container:
+        decodes = any(tool.reads in CAPACITY for tool in todo)
+        decoder = Decoder(container, str(path)) if decodes else None
+        if decoder:
+            decoder.on_end = lambda: _record_end(store, decoder, path)
+        run_pipeline(run, todo, decoder, starts_s, report)
+    store.rows("PRAGMA incremental_vacuum")
+
+    result.worked, result.cpu_s = list(starts_s), run.cpu_s
+    for name, error in run.failures.items():
+        if name == "source" or isinstance(error, ScrubjayError):
+            raise error
+    for tool in todo:
+        if failure := run.failures.get(tool.track):
+            result.failures[tool.name] = f"{type(failure).__name__}: {failure}"
+        elif tool.track not in run.whole and run.marks[tool.track] <= run.until_s:
+            result.failures[tool.name] = f"the {tool.reads} track that it reads failed"
+
+
+def _record_end(store: Store, decoder: Any, path: Path) -> None:
+    """Runs before any track can complete, so a whole index always knows its length and damage."""
+    if decoder.nothing_decoded:
+        raise MediaError(f"{path} is damaged: none of its picture or sound can be decoded.")
+    store.set_fact("duration_s", decoder.end_s)
+    store.set_fact("problems", list(dict.fromkeys(store.fact("problems", []) + decoder.problems)))

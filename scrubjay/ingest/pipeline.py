@@ -1,0 +1,91 @@
+"""Runs the decoder and each observing tool in a thread of its own."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from scrubjay.ingest.observer import Observer
+from scrubjay.ingest.run import CAPACITY, Run
+from scrubjay.records import Sound
+from scrubjay.tools.base import Tool
+
+if TYPE_CHECKING:
+    from scrubjay.media.decode import Source
+
+REPORT_EVERY_S = 0.25
+
+
+def run_pipeline(
+    run: Run,
+    tools: Sequence[Tool],
+    source: "Source | None",
+    starts_s: Mapping[str, float],
+    report: Callable[[], None],
+) -> None:
+    """Returns when every tool has ended or failed. `report` is called from this thread."""
+    run.marks.update(starts_s)
+    run.running.update(starts_s)
+    jobs: dict[str, Callable[[], None]] = {
+        tool.track: Observer(tool, run, starts_s[tool.track]).drive for tool in tools
+    }
+    if source is not None:
+        readers = {tool.track: tool.reads for tool in tools if tool.reads in CAPACITY}
+        run.inboxes.update({track: deque() for track in readers})
+        run.running.add("source")
+        jobs["source"] = lambda: _pump(run, source, readers)
+    threads = [
+        threading.Thread(target=_work, args=(run, name, job), name=f"scrubjay-{name}", daemon=True)
+        for name, job in jobs.items()
+    ]
+    for thread in threads:
+        thread.start()
+    try:
+        for thread in threads:
+            while thread.is_alive():
+                report()
+                thread.join(REPORT_EVERY_S)
+        report()
+    finally:
+        run.stop()
+        for thread in threads:
+            thread.join()
+
+
+def _work(run: Run, name: str, job: Callable[[], None]) -> None:
+    try:
+        job()
+    except Exception as error:  # a tool may raise anything; the other tracks carry on
+        run.failures[name] = error
+    finally:
+        with run.changed:
+            run.cpu_s[name] = time.thread_time()
+            run.running.discard(name)
+            run.changed.notify_all()
+
+
+def _pump(run: Run, source: "Source", readers: Mapping[str, str]) -> None:
+    pictures_from_s = min(
+        (run.marks[track] for track, kind in readers.items() if kind == "picture"), default=None
+    )
+    for item in source.read(pictures_from_s, sound="sound" in readers.values()):
+        kind = "sound" if isinstance(item, Sound) else "picture"
+        with run.changed:
+            run.newest_s = max(run.newest_s, item[0])
+            for track in (track for track in readers if readers[track] == kind):
+                inbox = run.inboxes[track]
+                while len(inbox) >= CAPACITY[kind] and track in run.running and not run.stopping:
+                    if run.paced and kind == "sound":
+                        dropped = inbox.popleft()
+                        run.skipped_s[track] += dropped.end_s - dropped.start_s
+                    else:
+                        run.changed.wait()
+                if track in run.running:
+                    inbox.append(item)
+            run.changed.notify_all()
+            if run.stopping or not run.running & readers.keys():
+                return
+    with run.changed:
+        run.newest_s = source.end_s
+        run.whole.add("source")

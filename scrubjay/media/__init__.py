@@ -1,0 +1,1 @@
+"""Pictures, sound and subtitles from files and streams."""

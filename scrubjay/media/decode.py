@@ -1,0 +1,198 @@
+"""One pass over a container, in order, giving what is shown at a fixed rate and what is heard.
+
+It never seeks, because seeks land on the wrong frame in several common formats. To resume, it
+reads past the packets it does not need without decoding them.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import Any, NamedTuple, Protocol
+
+import av
+from av.container import InputContainer
+from av.format import Flags
+
+from scrubjay.clock import format_time
+from scrubjay.media.container import playable_streams
+from scrubjay.media.picture import Picture, Scalers
+from scrubjay.media.sound import Mixer
+from scrubjay.media.timeline import Timeline
+from scrubjay.records import Sound
+
+LOOK_S = 0.25
+MAX_REORDER_S = 2.0  # how far a frame's display may trail its packet
+NEARBY_S = 0.17  # a frame this close before a reference frame need not be decoded
+MISSING_S = 1.0  # a file that ends this much before its header says is truncated
+
+Packet = Any  # av.Packet is generic in some releases and not in others
+
+
+class Look(NamedTuple):
+    """What is on screen at a multiple of `LOOK_S`."""
+
+    time_s: float
+    picture: Picture
+
+
+class Source(Protocol):
+    """Where ingest gets its input."""
+
+    end_s: float  # how far the input has got
+
+    def read(self, picture_from_s: float | None, sound: bool) -> Iterator[Look | Sound]: ...
+
+
+class Looker:
+    """Turns frames at any rate, fixed or not, into looks at a fixed one."""
+
+    def __init__(self, from_s: float) -> None:
+        self._tick = math.ceil(from_s / LOOK_S)
+        self._shown: Picture | None = None
+
+    def show(self, picture: Picture, time_s: float) -> Iterator[Look]:
+        if self._shown is None and time_s < (self._tick + 1) * LOOK_S:
+            self._shown = picture  # streams rarely start at exactly zero
+        yield from self.until(time_s - 1e-3)
+        self._shown = picture
+
+    def until(self, time_s: float) -> Iterator[Look]:
+        if self._shown is None:
+            self._tick = max(self._tick, math.ceil(time_s / LOOK_S))
+            return
+        while self._tick * LOOK_S < time_s:
+            yield Look(self._tick * LOOK_S, self._shown)
+            self._tick += 1
+
+
+class Decoder:
+    """A `Source` over an open container. Damage is skipped, and reported in `problems`."""
+
+    def __init__(
+        self,
+        container: InputContainer,
+        name: str,
+        *,
+        start_s: float = 0.0,
+        on_packet: Callable[[Packet], None] | None = None,
+    ) -> None:
+        self._container = container
+        self._picture, self._sound = playable_streams(container, name)
+        self._start_s = self.end_s = start_s
+        self._on_packet = on_packet
+        self._damaged_s: list[float] = []
+        self._picture_end_s = start_s
+        self._scalers = Scalers()
+        self._decoded = 0
+        self.problems: list[str] = []
+        self.on_end: Callable[[], None] = lambda: None
+        self.failure: av.FFmpegError | None = None  # what stopped the demuxer, if anything
+
+    def read(self, picture_from_s: float | None, sound: bool) -> Iterator[Look | Sound]:
+        looker, mixer = Looker(picture_from_s or 0.0), Mixer()
+        waiting: list[Packet] = []
+        newest_s = -math.inf
+        if self._picture:
+            self._picture.thread_type = "AUTO"
+        for packet in self._packets():
+            if packet.stream is self._sound:
+                for frame in self._decode(packet) if sound else ():
+                    yield from mixer.add(frame, frame.time)
+            elif picture_from_s is not None:
+                time_s = _seconds(packet, packet.pts)
+                if packet.is_keyframe and time_s is not None and time_s < picture_from_s - MAX_REORDER_S:
+                    waiting.clear()
+                waiting.append(packet)
+                if time_s is None or time_s >= picture_from_s - MAX_REORDER_S:
+                    for due in waiting:
+                        due_s = _seconds(due, due.pts)
+                        nearby = due_s is not None and 0 < newest_s - due_s < NEARBY_S
+                        newest_s = max(newest_s, due_s or 0.0)
+                        due.stream.codec_context.skip_frame = "NONREF" if nearby else "DEFAULT"
+                        yield from self._looks(due, looker)
+                    waiting.clear()
+        yield from mixer.flush()
+        if self._picture and picture_from_s is not None:
+            drain = av.Packet()
+            drain.stream, drain.time_base = self._picture, self._picture.time_base or Fraction(1)
+            for due in [*waiting, drain]:
+                yield from self._looks(due, looker)
+            yield from looker.until(max(self.end_s, self._start_s + LOOK_S))
+        self._report()
+        self.on_end()
+
+    @property
+    def nothing_decoded(self) -> bool:
+        return not self._decoded and bool(self._damaged_s or self.end_s == self._start_s)
+
+    def _packets(self) -> Iterator[Packet]:
+        container = self._container
+        origin_s = (container.start_time or 0) / av.time_base
+        timeline = Timeline(origin_s, may_jump=bool(container.format.flags & Flags.ts_discont.value))
+        try:
+            for packet in container.demux([s for s in (self._picture, self._sound) if s]):
+                if not packet.size:
+                    continue
+                duration_s = _seconds(packet, packet.duration) or 0.0
+                decode_s = _seconds(packet, packet.pts if packet.dts is None else packet.dts)
+                if decode_s is not None:
+                    offset_s = timeline.offset(packet.stream.index, decode_s, duration_s)
+                    shift = round((offset_s + self._start_s) / packet.time_base)
+                    packet.pts = None if packet.pts is None else packet.pts + shift
+                    packet.dts = None if packet.dts is None else packet.dts + shift
+                    shown_s = _seconds(packet, packet.dts if packet.pts is None else packet.pts)
+                    self.end_s = max(self.end_s, (shown_s or 0.0) + duration_s)
+                if packet.is_corrupt:
+                    self._damaged_s.append(self.end_s)
+                if self._on_packet:
+                    self._on_packet(packet)
+                yield packet
+        except av.FFmpegError as error:
+            self.failure = error
+            self._damaged_s.append(self.end_s)
+
+    def _decode(self, packet: Packet) -> list[Any]:
+        try:
+            frames = packet.stream.decode(packet)
+        except av.FFmpegError:
+            self._damaged_s.append(self.end_s)
+            return []
+        self._decoded += len(frames)
+        return frames
+
+    def _looks(self, packet: Packet, looker: Looker) -> Iterator[Look]:
+        stream = packet.stream
+        for frame in self._decode(packet):
+            if frame.pts is None:  # a bare bitstream has a rate but no clock
+                time_s = self._picture_end_s
+                self._picture_end_s += 1 / float(stream.guessed_rate or 25)
+                self.end_s = max(self.end_s, self._picture_end_s)
+            else:
+                time_s = float(frame.pts * stream.time_base)
+            if frame.is_corrupt:
+                self._damaged_s.append(time_s)
+            aspect = stream.sample_aspect_ratio or Fraction(1)
+            yield from looker.show(Picture(frame, self._scalers, aspect), time_s)
+
+    def _report(self) -> None:
+        promised_s = (self._container.duration or 0) / av.time_base
+        streams = [s for s in (self._picture, self._sound) if s]
+        if all(lengths := [_seconds(s, s.duration) for s in streams]):
+            promised_s = min(promised_s, max(length or 0.0 for length in lengths))
+        guessed = self._container.format.flags & Flags.ts_discont.value
+        reached = format_time(self.end_s)
+        if not guessed and promised_s > self.end_s - self._start_s + MISSING_S:
+            self.problems.append(
+                f"The file is truncated: it ends at {reached} of {format_time(promised_s)}."
+            )
+        elif any(self.end_s - time_s < MISSING_S for time_s in self._damaged_s):
+            self.problems.append(f"The file is truncated or damaged at its end, {reached}.")
+        if inside := [time_s for time_s in self._damaged_s if self.end_s - time_s >= MISSING_S]:
+            self.problems.append(
+                f"The file is damaged between {format_time(min(inside))} and "
+                f"{format_time(max(inside) + 1)}; what could not be decoded was skipped."
+            )
+
+
+def _seconds(timed: Any, ticks: int | None) -> float | None:
+    return None if ticks is None else float(ticks * timed.time_base)

@@ -1,0 +1,92 @@
+"""Pixels: a decoded frame as a player shows it, and how much two pictures differ."""
+
+import io
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+from numpy.typing import NDArray
+from PIL import Image
+
+Pixels = NDArray[np.uint8]
+
+THUMBNAIL_SIZE = (480, 272)  # fine enough to see one character change on a 1080p screen
+NOISE = 20  # levels out of 255 that compression and sensors move a pixel by
+BLACK = 24
+_HDR_TRANSFERS = (16, 18)  # PQ and HLG
+_BT709 = 1
+
+
+class Scalers:
+    """swscale contexts are slow to make, so a stream keeps one for each use."""
+
+    def __init__(self) -> None:
+        self.thumbnail = VideoReformatter()
+        self.image = VideoReformatter()
+
+
+@dataclass(eq=False)
+class Picture:
+    """A decoded frame, converted only as far as someone asks."""
+
+    frame: av.VideoFrame
+    scalers: Scalers
+    pixel_aspect: Fraction = Fraction(1)
+
+    @cached_property
+    def thumbnail(self) -> Pixels:
+        """Luma with the chroma planes under it, for comparing."""
+        small = self.scalers.thumbnail.reformat(
+            self.frame, *THUMBNAIL_SIZE, "yuv420p", interpolation="AREA", threads=1
+        )
+        return np.array(small.to_ndarray(), np.uint8)
+
+    def image(self, max_side: int) -> Image.Image:
+        """Upright, with square pixels and standard dynamic range."""
+        frame = self.frame
+        width, height = float(frame.width * self.pixel_aspect), frame.height
+        scale = min(1.0, max_side / max(width, height))
+        size = max(1, round(width * scale)), max(1, round(height * scale))
+        sdr = _BT709 if frame.color_trc in _HDR_TRANSFERS else None
+        image = self.scalers.image.reformat(
+            frame, *size, "rgb24", interpolation="BICUBIC", threads=1,
+            dst_color_trc=sdr, dst_color_primaries=sdr,
+        ).to_image()  # fmt: skip
+        if frame.interlaced_frame:  # blend the two fields, or moving edges look like combs
+            image = image.reduce((1, 2)).resize(size)
+        return image.rotate(frame.rotation, expand=True) if frame.rotation else image
+
+
+def changed_pixels(before: Pixels, after: Pixels, noise: int = NOISE) -> NDArray[np.bool_]:
+    return cv2.absdiff(before, after) > noise
+
+
+def change(before: Pixels, after: Pixels) -> float:
+    """The share of pixels that differ by more than noise."""
+    if before is after:
+        return 0.0
+    return int(np.count_nonzero(changed_pixels(before, after))) / after.size
+
+
+def trim_bars(image: Image.Image) -> Image.Image:
+    """Without letterbox or pillarbox bars. Opposite sides lose the same, so the middle stays."""
+    bright = np.asarray(image.convert("L")) > BLACK
+
+    def bar(lit: NDArray[np.floating]) -> int:
+        inside = np.flatnonzero(lit > 0.01)
+        width = min(inside[0], len(lit) - 1 - inside[-1]) if len(inside) else 0
+        return min(int(width), math.floor(len(lit) * 0.36))  # a 9:16 picture in a 16:9 frame
+
+    x, y = bar(bright.mean(axis=0)), bar(bright.mean(axis=1))
+    return image.crop((x, y, image.width - x, image.height - y))
+
+
+def to_jpeg(image: Image.Image, quality: int) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=quality)
+    return buffer.getvalue()

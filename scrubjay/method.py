@@ -1,0 +1,60 @@
+"""How the graph answers. Each published method and baseline is one setting of these switches."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Method(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    tools: tuple[str, ...] | None = None  # the tools that may be consulted; None for all
+    locate: bool = True  # narrow the time to what the question names
+    scorer: Literal["embedding", "vlm"] = "embedding"
+    shortlist: int | None = Field(8, ge=1)  # frames for the VLM scorer; None for one a second
+    selection: Literal["relevant", "windows", "uniform", "last", "event"] = "relevant"
+    frames: int | None = Field(None, ge=1)  # the most to look at; None for the profile's
+    retrieval: Literal["hybrid", "threshold", "everything"] = "hybrid"
+    text_tokens: int = Field(2000, ge=1)
+    urgency: bool = True  # choose the depth of history by urgency
+    captions: bool = False  # caption a file's events before answering
+    routing: bool = True  # let a reader, the embeddings or the detector answer where they can
+    debias: bool = True  # average over rotations of the options
+    second_look: bool = True
+
+
+_AS_PUBLISHED = Method(locate=False, urgency=False, routing=False, debias=False, second_look=False)
+
+
+def _published(**switches: object) -> Method:
+    return Method.model_validate(_AS_PUBLISHED.model_dump() | switches)
+
+
+PRESETS = {
+    "default": Method(),
+    "blind": _published(tools=()),
+    "uniform": _published(tools=("windows",), selection="uniform", frames=8),
+    "uniform-transcript": _published(
+        tools=("windows", "asr"),
+        selection="uniform",
+        frames=8,
+        retrieval="everything",
+        text_tokens=6000,
+    ),
+    "last-frames": _published(tools=("windows",), selection="last", frames=4),
+    "video-rag": _published(
+        tools=("windows", "asr", "ocr", "detect"),
+        selection="uniform",
+        frames=32,
+        retrieval="threshold",
+    ),
+    "qsvideo": _published(tools=("ranker", "windows"), selection="windows", frames=8),
+    "streamrag": _published(
+        tools=("windows", "captioner"),
+        selection="event",
+        frames=4,
+        retrieval="threshold",
+        urgency=True,
+        captions=True,
+    ),
+}

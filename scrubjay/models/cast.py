@@ -1,0 +1,163 @@
+"""The models that fill the roles under some settings, each loaded on first use."""
+
+import json
+import os
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from scrubjay.errors import ModelError, ScrubjayError
+from scrubjay.models import roles
+from scrubjay.models.hub import fetch
+from scrubjay.models.profiles import CPU, Profile, choose_profile
+from scrubjay.records import Floats
+from scrubjay.settings import Settings
+
+ROLES = (
+    "vision", "text", "image_embedding", "text_embedding", "relevance", "reader",
+    "speech", "ocr", "detection",
+)  # fmt: skip
+
+# One copy of a model serves every graph in the process. One lock serves all loading, because
+# transformers changes torch's global state while it builds a model.
+_loaded: dict[tuple[object, ...], Any] = {}
+_loading = threading.RLock()
+
+
+class Models:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+        self.threads = settings.threads or cores or 1
+
+    @cached_property
+    def profile(self) -> Profile:
+        return choose_profile(self.settings.profile, self.settings.device)
+
+    def name(self, role: str) -> str:
+        """What identifies the role's model in a track's recipe and in the cache."""
+        chosen = self._chosen(role)
+        if isinstance(chosen, str | Path):
+            folder = Path(chosen).expanduser()
+            return str(folder.resolve() if folder.exists() else chosen)
+        labels = (getattr(chosen, field, None) for field in ("model_name", "model", "name"))
+        label = next((label for label in labels if isinstance(label, str)), "")
+        return f"{type(chosen).__name__}:{label}"
+
+    def is_small(self, role: str) -> bool:
+        """Whether the role has a model that can neither plan nor be trusted to decline."""
+        name = self.name(role).lower()
+        return self._chosen(role) == getattr(CPU, role) or "smolvlm" in name or "t5" in name
+
+    @property
+    def vision(self) -> roles.Generator:
+        return self._generator("vision")
+
+    @property
+    def text(self) -> roles.Generator:
+        return self._generator("text")
+
+    @property
+    def image_embedding(self) -> roles.ImageEmbedder:
+        return self._torch("image_embedding", "embedders", "DualEncoder")
+
+    @property
+    def text_embedding(self) -> roles.TextEmbedder:
+        return self._torch("text_embedding", "embedders", "SentenceEncoder")
+
+    @property
+    def relevance(self) -> roles.RelevanceScorer:
+        return self._torch("relevance", "readers", "CrossEncoder")
+
+    @property
+    def reader(self) -> roles.Reader:
+        return self._torch("reader", "readers", "SpanReader")
+
+    @property
+    def detection(self) -> roles.Detector:
+        return self._torch("detection", "detector", "ZeroShotDetector")
+
+    @property
+    def speech(self) -> roles.Transcriber:
+        def load(name: str) -> Any:
+            from scrubjay.models.whisper import Whisper, converted
+
+            folder = converted(fetch(name, "speech"), self.settings.model_cache)
+            return Whisper(folder, self.settings.device, self.threads)
+
+        return self._get("speech", load)
+
+    @property
+    def ocr(self) -> roles.TextSpotter:
+        def load(name: str) -> Any:
+            from scrubjay.models.ocr import RapidSpotter
+
+            return RapidSpotter(name, self.settings.model_cache, max(1, self.threads // 2))
+
+        return self._get("ocr", load)
+
+    def embed_text(self, texts: Sequence[str]) -> Floats:
+        return self.text_embedding.embed(texts)
+
+    def _chosen(self, role: str) -> Any:
+        chosen = getattr(self.settings, f"{role}_model")
+        return getattr(self.profile, role) if chosen is None else chosen
+
+    def _get(self, role: str, load: Callable[[str], Any], kind: object = None) -> Any:
+        chosen = self._chosen(role)
+        if not isinstance(chosen, str | Path):
+            return chosen
+        key = (kind or role, self.name(role), self.settings.device, self.threads)
+        if key not in _loaded:
+            with _loading:
+                try:
+                    if key not in _loaded:
+                        _loaded[key] = load(str(chosen))
+                except ScrubjayError:
+                    raise
+                except Exception as error:  # each loader has errors of its own, with no common base
+                    raise ModelError(
+                        f"Cannot load {chosen} as the {role} model: {str(error).strip()[:300]}. "
+                        f"Check that it is whole and of the right kind, or change {role}_model."
+                    ) from error
+        return _loaded[key]
+
+    def _runtime(self) -> Any:
+        from scrubjay.models.runtime import Runtime
+
+        return Runtime.on(self.settings.device, self.threads)
+
+    def _torch(self, role: str, module: str, kind: str) -> Any:
+        def load(name: str) -> Any:
+            folder = fetch(name, role)
+            return getattr(import_module(f"scrubjay.models.{module}"), kind)(folder, self._runtime())
+
+        return self._get(role, load)
+
+    def _generator(self, role: str) -> Any:
+        def load(name: str) -> Any:
+            folder = fetch(name, role)
+            config = json.loads((folder / "config.json").read_bytes())
+            if role == "text" and config.get("is_encoder_decoder"):
+                from scrubjay.models.readers import Seq2Seq
+
+                return Seq2Seq(folder, self._runtime())
+            from scrubjay.models.vlm_families import FAMILIES
+
+            if (family := FAMILIES.get(config.get("model_type"))) is None:
+                raise ModelError(
+                    f"{name} is a {config.get('model_type')} model; the {role} role runs "
+                    f"{' and '.join(FAMILIES)} locally. Pass others as a LangChain chat model."
+                )
+            return family(folder, self._runtime(), remember=self.settings.cache)
+
+        model = self._get(role, load, kind=("generator", self.settings.cache))
+        if hasattr(model, "with_structured_output"):
+            from scrubjay.models.chat import Chat
+
+            return Chat(model)
+        return model

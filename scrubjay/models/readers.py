@@ -1,0 +1,99 @@
+"""Small text models: a cross-encoder, an extractive reader, and an instruction-tuned T5."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from scrubjay.models.roles import Extract, Prompt
+from scrubjay.models.runtime import Runtime, Tokenizer, in_batches
+from scrubjay.records import Floats
+
+MAX_PAIR_TOKENS = 320
+MAX_EXTRACT_TOKENS = 30
+MAX_PROMPT_TOKENS = 1024
+
+
+def _pairs(tokenizer: Tokenizer, question: str, passages: Sequence[str], **options: Any) -> Any:
+    return tokenizer(
+        [question] * len(passages), list(passages),
+        padding=True, truncation=True, max_length=MAX_PAIR_TOKENS, return_tensors="pt", **options,
+    )  # fmt: skip
+
+
+class CrossEncoder:
+    def __init__(self, folder: Path, runtime: Runtime) -> None:
+        self._runtime = runtime
+        kind = transformers.AutoModelForSequenceClassification
+        self._model = runtime.load(kind, folder, runtime.half)
+        self._tokenizer = Tokenizer(folder)
+
+    def relevance(self, question: str, passages: Sequence[str]) -> Floats:
+        def run(batch: Sequence[str]) -> torch.Tensor:
+            inputs = _pairs(self._tokenizer, question, batch).to(self._runtime.device)
+            return self._model(**inputs).logits[:, -1]
+
+        # Batching by length spares the short passages the long ones' padding.
+        order = sorted(range(len(passages)), key=lambda i: len(passages[i]))
+        with self._runtime.running():
+            scores = in_batches([passages[i] for i in order], 4, run)
+        return scores[torch.tensor(order).argsort()].numpy()
+
+
+class SpanReader:
+    """A model trained on SQuAD 2.0, which can say that a passage has no answer."""
+
+    def __init__(self, folder: Path, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._model = runtime.load(transformers.AutoModelForQuestionAnswering, folder, runtime.half)
+        self._tokenizer = Tokenizer(folder)
+
+    def extract(self, question: str, passages: Sequence[str]) -> list[Extract]:
+        return [self._extract(question, passage) for passage in passages]
+
+    def _extract(self, question: str, passage: str) -> Extract:
+        inputs = _pairs(self._tokenizer, question, [passage], return_offsets_mapping=True)
+        offsets = inputs.pop("offset_mapping")[0]
+        inside = torch.tensor([part == 1 for part in inputs.sequence_ids(0)])
+        with self._runtime.running():
+            output = self._model(**inputs.to(self._runtime.device))
+        starts, ends = output.start_logits[0].float().cpu(), output.end_logits[0].float().cpu()
+        allowed = (inside[:, None] & inside[None]).triu().tril(MAX_EXTRACT_TOKENS)
+        scores = (starts[:, None] + ends[None]).masked_fill(~allowed, -1e4)
+        first, last = divmod(int(scores.argmax()), len(inside))
+        start, end = int(offsets[first, 0]), int(offsets[last, 1])
+        return Extract(passage[start:end].strip(), start, float(scores.max() - starts[0] - ends[0]))
+
+
+class Seq2Seq:
+    """flan-t5 and its kind, in the text role."""
+
+    def __init__(self, folder: Path, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._model = runtime.load(transformers.AutoModelForSeq2SeqLM, folder, runtime.wide_half)
+        self._tokenizer = Tokenizer(folder)
+
+    def generate(self, prompt: Prompt, max_tokens: int) -> str:
+        with self._runtime.running():
+            output = self._model.generate(
+                **self._inputs(prompt, [""]), max_new_tokens=max_tokens, do_sample=False
+            )
+        return self._tokenizer.decode(output[0])
+
+    def choose(self, prompt: Prompt, endings: Sequence[str], labels: Sequence[str]) -> Floats:
+        ids = [self._tokenizer.ids(label)[0] for label in labels]
+        start = torch.full((len(endings), 1), self._model.config.decoder_start_token_id)
+        with self._runtime.running():
+            logits = self._model(
+                **self._inputs(prompt, endings), decoder_input_ids=start.to(self._runtime.device)
+            ).logits
+        return logits[:, 0, ids].float().softmax(-1).cpu().numpy()
+
+    def _inputs(self, prompt: Prompt, endings: Sequence[str]) -> Any:
+        text = "".join(part for part in prompt if isinstance(part, str))
+        return self._tokenizer(
+            [text + ending for ending in endings],
+            padding=True, truncation=True, max_length=MAX_PROMPT_TOKENS, return_tensors="pt",
+        ).to(self._runtime.device)  # fmt: skip

@@ -1,0 +1,103 @@
+"""What tools may ask of a model. Any object with a role's methods can fill it."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol, runtime_checkable
+
+from PIL.Image import Image
+
+from scrubjay.records import Box, Floats, Sound, Span, Word
+
+Prompt = Sequence[str | Image]
+
+
+class Generator(Protocol):
+    """The text role, and with images in the prompt, the vision role."""
+
+    def generate(self, prompt: Prompt, max_tokens: int) -> str: ...
+
+    def choose(self, prompt: Prompt, endings: Sequence[str], labels: Sequence[str]) -> Floats:
+        """For the prompt with each ending, the probability that each label is the reply."""
+
+
+class Revision(NamedTuple):
+    text: str
+    tokens: list[int]
+    reused: int  # tokens taken from the draft
+    encode_s: float  # time in the image encoder
+    generate_s: float
+
+
+@runtime_checkable
+class Reviser(Protocol):
+    """A vision model whose token probabilities and key-value cache are at hand."""
+
+    def revise(
+        self,
+        prompt: Prompt,
+        draft: Sequence[int],
+        keep: Callable[[Floats, Floats], int],
+        max_tokens: int,
+        proceed: Callable[[], bool],
+    ) -> Revision:
+        """Scores a draft reply, keeps as many tokens as `keep` says, and continues from there.
+
+        `keep` gets each draft token's log-probability, and that of the best token in its place.
+        `proceed` is called between steps: it may wait, or return False to stop early.
+        """
+
+    def visual_features(self, image: Image) -> Floats:
+        """The mean of the image's visual tokens."""
+
+
+class ImageEmbedder(Protocol):
+    batch_size: int
+
+    def embed_images(self, images: Sequence[Image]) -> Floats: ...
+
+    def embed_texts(self, texts: Sequence[str]) -> Floats: ...
+
+    def log_odds(self, similarity: Floats) -> Floats:
+        """That a text describes an image. Cosines mean something else for every encoder."""
+
+
+class TextEmbedder(Protocol):
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """Unit vectors."""
+
+
+class RelevanceScorer(Protocol):
+    def relevance(self, question: str, passages: Sequence[str]) -> Floats:
+        """The log-odds that each passage answers the question."""
+
+
+class Extract(NamedTuple):
+    text: str
+    start: int  # where in the passage
+    log_odds: float  # against the passage having no answer
+
+
+class Reader(Protocol):
+    def extract(self, question: str, passages: Sequence[str]) -> list[Extract]:
+        """The words of each passage that best answer the question."""
+
+
+class Transcriber(Protocol):
+    def find_voice(self, sound: Sound, longest_s: float) -> list[Span]: ...
+
+    def transcribe(
+        self, sound: Sound, windows: Sequence[Sequence[Span]], language: str | None, hints: str
+    ) -> list[tuple[str, list[Word]]]:
+        """Runs of words in time order, each with its language. A window holds up to 30 s."""
+
+
+class TextSpotter(Protocol):
+    """The OCR role. Finding and reading are apart so that unchanged lines are read once."""
+
+    def find(self, image: Image, scale: float) -> list[Floats]:
+        """The four corners of each line, in pixels, looking at the image scaled by `scale`."""
+
+    def read(self, image: Image, lines: Sequence[Floats]) -> list[tuple[str, float]]: ...
+
+
+class Detector(Protocol):
+    def detect(self, image: Image, objects: Sequence[str]) -> list[Box]: ...

@@ -1,0 +1,113 @@
+"""Running a torch model: the device, a precision that suits it, and a share of the cores."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+import transformers
+
+from scrubjay.errors import ModelError
+from scrubjay.records import Floats
+
+T = TypeVar("T")
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+@dataclass(frozen=True)
+class Runtime:
+    device: torch.device
+    threads: int
+
+    @classmethod
+    def on(cls, name: str, threads: int) -> "Runtime":
+        present = {"cuda": torch.cuda.is_available(), "mps": torch.mps.is_available(), "cpu": True}
+        device = torch.device(next(k for k in present if present[k]) if name == "auto" else name)
+        if not present[device.type]:
+            raise ModelError(f"This torch cannot use the device {name}. Set device to 'auto'.")
+        return cls(device, threads)
+
+    @property
+    def half(self) -> torch.dtype:
+        """Half precision where the hardware has it; emulated, it is slower than single."""
+        if self.device.type == "cuda":
+            native = torch.cuda.is_bf16_supported(including_emulation=False)
+            return torch.bfloat16 if native else torch.float16
+        if self.device.type == "mps":
+            return torch.float16
+        native = self.has("avx512_bf16") or self.has("amx_bf16")
+        return torch.bfloat16 if native else torch.float32
+
+    @property
+    def wide_half(self) -> torch.dtype:
+        """For models whose activations overflow float16."""
+        return torch.float32 if self.half == torch.float16 else self.half
+
+    def has(self, instructions: str) -> bool:
+        return self.device.type == "cpu" and bool(torch.cpu.get_capabilities().get(instructions))
+
+    def load(self, kind: Any, folder: Path, dtype: torch.dtype) -> Any:
+        model = kind.from_pretrained(
+            folder, dtype=dtype, use_safetensors=True, trust_remote_code=False
+        )
+        return model.to(self.device).eval().requires_grad_(False)
+
+    @contextmanager
+    def running(self, threads: int | None = None) -> Iterator[None]:
+        if torch.get_num_threads() != (threads := threads or self.threads):
+            torch.set_num_threads(threads)
+        with torch.inference_mode():
+            yield
+
+    def batch_size(self, item_bytes: int, on_cpu: int) -> int:
+        """As many items as fit in a quarter of the card's free memory."""
+        if self.device.type != "cuda":
+            return on_cpu if self.device.type == "cpu" else max(on_cpu, 8)
+        free, _ = torch.cuda.mem_get_info(self.device)
+        return max(1, min(64, free // 4 // item_bytes))
+
+
+class Tokenizer:
+    """A tokenizer that threads can share, and that never takes text for a control token."""
+
+    def __init__(self, folder: Path) -> None:
+        self.raw = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        self._lock = threading.Lock()
+
+    def __call__(self, *texts: Any, control: bool = False, **options: Any) -> Any:
+        with self._lock:
+            return self.raw(*texts, split_special_tokens=not control, **options)
+
+    def ids(self, text: str, *, control: bool = False) -> list[int]:
+        return self(text, control=control, add_special_tokens=False)["input_ids"]
+
+    def decode(self, ids: Any) -> str:
+        with self._lock:
+            return self.raw.decode(ids, skip_special_tokens=True).strip()
+
+
+def in_batches(
+    items: Sequence[T], size: int, run: Callable[[Sequence[T]], torch.Tensor]
+) -> torch.Tensor:
+    """Runs over all the items, halving the batch whenever the device runs out of memory."""
+    results, done = [], 0
+    while done < len(items):
+        try:
+            results.append(run(items[done : done + size]).float().cpu())
+            done += size
+        except torch.OutOfMemoryError as error:
+            size = min(size, len(items) - done) // 2
+            if size == 0:
+                raise ModelError(
+                    "The GPU is out of memory. Free some, or set profile to 'cpu'."
+                ) from error
+    return torch.cat(results)
+
+
+def unit(vectors: torch.Tensor) -> Floats:
+    return torch.nn.functional.normalize(vectors.float(), dim=-1).numpy()

@@ -1,0 +1,183 @@
+"""A local vision-language model, driven step by step so that its cache can be shared and cut."""
+
+import hashlib
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from PIL.Image import Image
+from transformers.cache_utils import DynamicCache
+
+from scrubjay.models.roles import Prompt, Revision
+from scrubjay.models.runtime import Runtime, Tokenizer
+from scrubjay.records import Floats
+
+REMEMBERED_IMAGES = 64
+GUESS_TOKENS = 8  # how much of a draft one step tries
+
+
+@dataclass
+class Seen:
+    """An image after the encoder."""
+
+    ids: list[int]  # its place in a prompt
+    tokens: torch.Tensor
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class _Turn:
+    cache: Any
+    position: int  # of the next token; with images it can differ from the cache's length
+
+    def drop(self, count: int) -> None:
+        self.cache.crop(-count)
+        self.position -= count
+
+
+class LocalVlm(ABC):
+    """Fills the vision and text roles. Each call has its own cache, so threads need no lock."""
+
+    opening: str
+    closing: str
+    end_of_turn: str
+
+    def __init__(self, folder: Path, runtime: Runtime, *, remember: bool) -> None:
+        self.runtime = runtime
+        self.model = runtime.load(transformers.AutoModelForImageTextToText, folder, runtime.half)
+        self.tokenizer = Tokenizer(folder)
+        self.remember = remember
+        self._end = self.tokenizer.ids(self.end_of_turn, control=True)[0]
+        self._seen: OrderedDict[bytes, Seen] = OrderedDict()
+        self._seen_lock = threading.Lock()
+
+    @abstractmethod
+    def encode(self, image: Image) -> Seen: ...
+
+    @abstractmethod
+    def image_inputs(self, ids: torch.Tensor, images: list[Seen]) -> dict[str, Any]:
+        """The arguments of `forward` that place the images in a prompt."""
+
+    @abstractmethod
+    def label_ids(self, labels: Sequence[str]) -> tuple[list[int], list[int]]:
+        """What a reply starts with before its label, and each label's token."""
+
+    def generate(self, prompt: Prompt, max_tokens: int) -> str:
+        return self.revise(prompt, [], lambda *_: 0, max_tokens, lambda: True).text
+
+    def choose(self, prompt: Prompt, endings: Sequence[str], labels: Sequence[str]) -> Floats:
+        lead, label_ids = self.label_ids(labels)
+        closing = self.tokenizer.ids(self.closing, control=True) + lead
+        tails = [self.tokenizer.ids(ending) + closing for ending in endings]
+        with self.runtime.running():
+            ids, images = self.tokens(prompt)
+            if len(tails) == 1:
+                logits = self._start(ids + tails[0], images, keep=1)[1]
+            else:
+                turn, _ = self._start(ids, images, keep=1)
+                turn.cache.batch_repeat_interleave(len(tails))
+                width, shortest = max(map(len, tails)), min(map(len, tails))
+                padded = [tail + [self._end] * (width - len(tail)) for tail in tails]
+                rows = self._step(turn, padded, keep=width - shortest + 1)
+                logits = rows[range(len(tails)), [len(tail) - shortest for tail in tails]]
+            return logits[:, label_ids].softmax(-1).cpu().numpy()
+
+    def revise(
+        self,
+        prompt: Prompt,
+        draft: Sequence[int],
+        keep: Callable[[Floats, Floats], int],
+        max_tokens: int,
+        proceed: Callable[[], bool],
+    ) -> Revision:
+        draft = list(draft[:max_tokens])
+        with self.runtime.running():
+            began = time.perf_counter()
+            ids, images = self.tokens(prompt, proceed)
+            encoded = time.perf_counter()
+            ids += self.tokenizer.ids(self.closing, control=True)
+            turn, logits = self._start(ids + draft, images, keep=len(draft) + 1)
+            log_probs = logits[:-1].log_softmax(-1).cpu()
+            reused = keep(log_probs[range(len(draft)), draft].numpy(), log_probs.amax(-1).numpy())
+            turn.drop(len(draft) - reused)
+            reply = [*draft[:reused], int(logits[reused].argmax())]
+            while reply[-1] != self._end and len(reply) < max_tokens and proceed():
+                # Where the reply rejoins the draft, what followed there is checked in one step.
+                guess = continuation(reply, draft)
+                chosen = self._step(turn, [[reply[-1], *guess]], len(guess) + 1)[0].argmax(-1)
+                right = next((i for i, t in enumerate(guess) if t != chosen[i]), len(guess))
+                turn.drop(len(guess) - right)
+                reply += [*guess[:right], int(chosen[right])]
+                reused += right
+        reply = [token for token in reply if token != self._end][:max_tokens]
+        return Revision(
+            self.tokenizer.decode(reply),
+            reply,
+            min(reused, len(reply)),
+            encode_s=encoded - began,
+            generate_s=time.perf_counter() - encoded,
+        )
+
+    def visual_features(self, image: Image) -> Floats:
+        with self.runtime.running():
+            return self._see(image).tokens.float().mean(dim=0).cpu().numpy()
+
+    def tokens(
+        self, prompt: Prompt, proceed: Callable[[], bool] = lambda: True
+    ) -> tuple[list[int], list[Seen]]:
+        ids, images = self.tokenizer.ids(self.opening, control=True), []
+        for part in prompt:
+            if isinstance(part, str):
+                ids += self.tokenizer.ids(part)
+            elif proceed():
+                images.append(self._see(part))
+                ids += images[-1].ids
+        return ids, images
+
+    def _see(self, image: Image) -> Seen:
+        """The ranker, the captioner and the answer share a frame's visual tokens."""
+        if not self.remember:
+            return self.encode(image)
+        key = hashlib.sha256(image.tobytes() + repr(image.size).encode()).digest()
+        seen = self._seen.get(key) or self.encode(image)
+        with self._seen_lock:
+            self._seen[key] = seen
+            self._seen.move_to_end(key)
+            while len(self._seen) > REMEMBERED_IMAGES:
+                self._seen.popitem(last=False)
+        return seen
+
+    def _start(self, ids: list[int], images: list[Seen], keep: int) -> tuple[_Turn, torch.Tensor]:
+        tensor = torch.tensor([ids], device=self.runtime.device)
+        inputs = {"position_ids": torch.arange(len(ids), device=tensor.device)[None]}
+        if images:
+            inputs |= self.image_inputs(tensor, images)
+        turn = _Turn(DynamicCache(config=self.model.config), int(inputs["position_ids"].max()) + 1)
+        output = self.model(tensor, cache=turn.cache, use_cache=True, logits_to_keep=keep, **inputs)
+        return turn, output.logits[0].float()
+
+    def _step(self, turn: _Turn, rows: list[list[int]], keep: int) -> torch.Tensor:
+        tensor = torch.tensor(rows, device=self.runtime.device)
+        positions = turn.position + torch.arange(tensor.shape[1], device=tensor.device)
+        turn.position += tensor.shape[1]
+        return self.model(
+            tensor, position_ids=positions.expand_as(tensor), cache=turn.cache, use_cache=True,
+            logits_to_keep=keep,
+        ).logits.float()  # fmt: skip
+
+
+def continuation(reply: Sequence[int], draft: Sequence[int]) -> list[int]:
+    """What follows the reply's last tokens where they also stand in the draft."""
+    for length in (4, 3, 2):
+        tail = list(reply[-length:])
+        for i in range(len(draft) - len(tail)):
+            if list(draft[i : i + len(tail)]) == tail:
+                return list(draft[i + len(tail) : i + len(tail) + GUESS_TOKENS])
+    return []

@@ -1,0 +1,84 @@
+"""How each supported family of vision-language models lays out a prompt."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+
+from scrubjay.models.embedders import image_processor
+from scrubjay.models.runtime import Runtime
+from scrubjay.models.vlm import LocalVlm, Seen
+
+QWEN_MAX_PIXELS = 768 * 448  # 336 tokens a frame
+
+
+class SmolVlm(LocalVlm):
+    opening = "<|im_start|>User:"
+    closing = "<end_of_utterance>\nAssistant:"
+    end_of_turn = "<end_of_utterance>"
+
+    def encode(self, image: Image.Image) -> Seen:
+        # One tile. The model's processor would first enlarge to 2048 pixels, and needs torchvision.
+        side = self.model.config.vision_config.image_size
+        square = np.asarray(image.resize((side, side), Image.Resampling.LANCZOS), np.float32)
+        pixels = torch.from_numpy(square / 127.5 - 1).permute(2, 0, 1)[None]
+        inner = self.model.model
+        states = inner.vision_model(pixels.to(self.runtime.device, self.model.dtype))
+        tokens = inner.connector(states.last_hidden_state)[0]
+        edge = "<fake_token_around_image>"
+        text = f"{edge}<global-img>{'<image>' * len(tokens)}{edge}"
+        return Seen(self.tokenizer.ids(text, control=True), tokens)
+
+    def image_inputs(self, ids: torch.Tensor, images: list[Seen]) -> dict[str, Any]:
+        encoded = SimpleNamespace(pooler_output=[image.tokens for image in images])
+        return {"mm_encoder_outputs": {"image": encoded}}
+
+    def label_ids(self, labels: Sequence[str]) -> tuple[list[int], list[int]]:
+        # It answers multiple choice as " Answer: B", and digits never merge with a space.
+        spelled = [self.tokenizer.ids(f" {label}") for label in labels]
+        lead = self.tokenizer.ids(" Answer:") if all(len(x) == 1 for x in labels) else []
+        if labels[0].isdigit():
+            return lead + spelled[0][:-1], [ids[-1] for ids in spelled]
+        return lead, [ids[0] for ids in spelled]
+
+
+class Qwen3Vl(LocalVlm):
+    opening = "<|im_start|>user\n"
+    closing = "<|im_end|>\n<|im_start|>assistant\n"
+    end_of_turn = "<|im_end|>"
+
+    def __init__(self, folder: Path, runtime: Runtime, *, remember: bool) -> None:
+        super().__init__(folder, runtime, remember=remember)
+        size = {"shortest_edge": 64 * 64, "longest_edge": QWEN_MAX_PIXELS}
+        self._processor = image_processor(folder, size=size)
+
+    def encode(self, image: Image.Image) -> Seen:
+        inputs = self._processor([image], return_tensors="pt").to(self.runtime.device)
+        grid = inputs["image_grid_thw"]
+        output = self.model.model.get_image_features(inputs["pixel_values"], grid, return_dict=True)
+        [tokens] = output.pooler_output
+        text = f"<|vision_start|>{'<|image_pad|>' * len(tokens)}<|vision_end|>"
+        extra = {"grid": grid, "layers": [layer[0] for layer in output.deepstack_features]}
+        return Seen(self.tokenizer.ids(text, control=True), tokens, extra)
+
+    def image_inputs(self, ids: torch.Tensor, images: list[Seen]) -> dict[str, Any]:
+        positions, _ = self.model.model.get_rope_index(
+            ids,
+            mm_token_type_ids=(ids == self.model.config.image_token_id).int(),
+            image_grid_thw=torch.cat([image.extra["grid"] for image in images]),
+        )
+        encoded = SimpleNamespace(
+            pooler_output=[image.tokens for image in images],
+            deepstack_features=list(zip(*(image.extra["layers"] for image in images), strict=True)),
+        )
+        return {"mm_encoder_outputs": {"image": encoded}, "position_ids": positions}
+
+    def label_ids(self, labels: Sequence[str]) -> tuple[list[int], list[int]]:
+        return [], [self.tokenizer.ids(label)[0] for label in labels]
+
+
+FAMILIES: dict[str, type[LocalVlm]] = {"smolvlm": SmolVlm, "qwen3_vl": Qwen3Vl}

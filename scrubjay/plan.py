@@ -1,0 +1,83 @@
+"""What must be found to answer a question. The field descriptions also instruct a planning model."""
+
+import math
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+Look = Literal["best", "first", "last", "all", "motion", "coverage", "unusual"]
+Goal = Literal["fact", "scene", "order", "absent", "occurrences", "individuals", "time"]
+Source = Literal["seen", "words", "either"]
+Fact = Literal["location", "count", "relation"]
+
+MAX_OBJECTS = 5
+
+
+class Axis(BaseModel):
+    phrase: str = Field("", description="What the right frame shows on this axis, if known.")
+    weight: int = Field(1, ge=1, le=5, description="How much the axis matters, from 1 to 5.")
+
+
+class When(BaseModel):
+    kind: Literal["any", "clock", "wall", "start", "end", "now", "before", "after", "during"] = (
+        Field(
+            "any",
+            description="clock: a position in the video. wall: a time of day. "
+            "before, after, during: relative to the anchor.",
+        )
+    )
+    start_s: float = Field(0, ge=0, description="For clock: seconds from the start.")
+    end_s: float = Field(0, ge=0, description="For clock: the end, or the same as the start.")
+    from_end: bool = Field(False, description="For clock: the seconds count back from the end.")
+    anchor: str = Field(
+        "", description="The event or words referred to; empty for the present. For wall, the time."
+    )
+    said: bool = Field(False, description="The anchor is spoken or written, not seen.")
+
+
+class Request(BaseModel):
+    tool: str
+    request: str = Field(description="What this tool should look for.")
+
+
+class Plan(BaseModel):
+    """How to answer a question about a video."""
+
+    queries: list[str] = Field(
+        default=[],
+        description="Short descriptions of what to find: one for each event or option that must "
+        "be found on its own.",
+    )
+    goal: Goal = Field(
+        "fact",
+        description="fact: a detail. scene: what is shown, in general. order: the order of the "
+        "queries. absent: which query never occurs. occurrences: how many times. individuals: "
+        "how many in all, over time. time: at what time.",
+    )
+    look: Look = Field(
+        "best",
+        description="The best, first or last match; all matches; motion over consecutive frames; "
+        "coverage of the whole; or what is unusual.",
+    )
+    source: Source = Field("either", description="Whether the answer is seen, or said or written.")
+    when: When = When()
+    requests: list[Request] = Field(default=[], description="One for each tool worth running.")
+    objects: list[str] = Field(default=[], max_length=MAX_OBJECTS, description="Things to detect.")
+    facts: list[Fact] = Field(default=[], description="What is wanted of the objects.")
+    object: Axis = Axis()
+    action: Axis = Axis()
+    location: Axis = Axis()
+    urgency: float = Field(0, ge=0, le=1, description="How much it is about the present moment.")
+
+    def request(self, tool: str) -> str | None:
+        return next((r.request for r in self.requests if r.tool == tool), None)
+
+    @property
+    def axes(self) -> tuple[Axis, Axis, Axis]:
+        return self.object, self.action, self.location
+
+    @property
+    def weights(self) -> list[float]:
+        """The axes' weights through a softmax."""
+        powers = [math.exp(axis.weight) for axis in self.axes]
+        return [power / sum(powers) for power in powers]

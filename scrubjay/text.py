@@ -1,0 +1,60 @@
+"""Reading text files, and splitting text into the terms that search and answers compare."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from scrubjay.errors import InputError
+
+UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, kana and Han
+_TERM = re.compile(rf"[{UNSPACED}]+|(?:(?![{UNSPACED}])[^\W_]|[\u0900-\u0dff])+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+STOPWORDS = frozenset(
+    """a about above after again all also am an and any are as at be been before being below
+    between both but by can could did do does doing down during each for from had has have having
+    he her here hers him his how i if in into is it its just many may me might much my of off on
+    once one or our out over s she should so some such t than that the their them then there these
+    they this those through to too under until up us was we were what when where which while who
+    whom whose why will with would you your""".split()  # noqa: SIM905
+)
+
+
+def read_text(path: Path, *, max_bytes: int) -> str:
+    """A text file's content, in whatever encoding it was saved, with Unix line ends."""
+    from charset_normalizer import from_bytes
+
+    try:
+        if (size := path.stat().st_size) > max_bytes:
+            raise InputError(
+                f"{path} is {size / 1e6:.0f} MB; the limit is {max_bytes / 1e6:.0f} MB."
+            )
+        decoded = from_bytes(path.read_bytes()).best()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    if decoded is None:
+        raise InputError(f"{path} is not a text file. Save it as UTF-8.")
+    return re.sub(r"\r+\n?", "\n", str(decoded).lstrip("\ufeff"))
+
+
+def terms(text: str) -> list[str]:
+    """Words without case or accents. Scripts that use no spaces give pairs of characters."""
+    folded = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
+    found: list[str] = []
+    for word in _TERM.findall(unicodedata.normalize("NFC", folded)):
+        if re.match(f"[{UNSPACED}]{{2}}", word):
+            found += [word[i : i + 2] for i in range(len(word) - 1)]
+        else:
+            found.append(word)
+    return found
+
+
+def keywords(text: str) -> list[str]:
+    """The distinct terms that carry meaning, in order."""
+    return [term for term in dict.fromkeys(terms(text)) if term not in STOPWORDS]
+
+
+def printable(text: str) -> str:
+    """Without the control characters that a terminal would obey."""
+    return _CONTROL.sub("", text)

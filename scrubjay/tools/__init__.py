@@ -1,0 +1,1 @@
+"""The built-in tools. They take the same route into the graphs as a user's."""
