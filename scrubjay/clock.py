@@ -2,6 +2,7 @@
 
 import math
 import re
+import time
 import unicodedata
 
 from scrubjay.errors import InputError
@@ -35,3 +36,7 @@ def format_time(time_s: float) -> str:
     minutes, seconds = divmod(int(time_s), 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+def format_wall(unix_s: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(unix_s))

@@ -1,5 +1,6 @@
 """What tools find, and what a user gets back."""
 
+import math
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -7,6 +8,8 @@ from pydantic import BaseModel, ConfigDict
 from scrubjay.records import Box, Record, Span
 
 MAX_CITATION_S = 30.0
+ODDS_SCALE = 3.0
+SURE = 0.88
 
 
 class Evidence(BaseModel):
@@ -24,7 +27,7 @@ class Evidence(BaseModel):
     boxes: list[Box] = []
     query: int = 0  # which of the plan's queries it is for
     context: str = ""  # the text with the words around it, for a reader
-    tool: str = ""
+    data: dict[str, Any] = {}  # JSON, for the tools that run after
 
     @classmethod
     def of(cls, record: Record, **fields: Any) -> "Evidence":
@@ -36,8 +39,23 @@ class Evidence(BaseModel):
         return Span(self.start_s, self.end_s)
 
     @property
+    def is_sure(self) -> bool:
+        """Whether these words bear on the question beyond doubt."""
+        return bool(self.text) and self.score >= SURE
+
+    @property
     def passage(self) -> str:
         return self.context or self.text
+
+
+def to_score(log_odds: float) -> float:
+    """Log-odds as a score, flattened so that strong matches still differ."""
+    return 1 / (1 + math.exp(-log_odds / ODDS_SCALE))
+
+
+def to_log_odds(score: float) -> float:
+    score = min(max(score, 1e-6), 1 - 1e-6)
+    return ODDS_SCALE * math.log(score / (1 - score))
 
 
 class Citation(BaseModel):

@@ -18,6 +18,7 @@ class Method(BaseModel):
     text_tokens: int = Field(2000, ge=1)
     urgency: bool = True  # choose the depth of history by urgency
     captions: bool = False  # caption a file's events before answering
+    divergence: Literal["strict", "published"] = "strict"  # how a reused caption is verified
     routing: bool = True  # let a reader, the embeddings or the detector answer where they can
     debias: bool = True  # average over rotations of the options
     second_look: bool = True
@@ -56,5 +57,6 @@ PRESETS = {
         retrieval="threshold",
         urgency=True,
         captions=True,
+        divergence="published",
     ),
 }

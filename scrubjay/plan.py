@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 Look = Literal["best", "first", "last", "all", "motion", "coverage", "unusual"]
-Goal = Literal["fact", "scene", "order", "absent", "occurrences", "individuals", "time"]
+Goal = Literal["fact", "scene", "order", "absent", "present", "occurrences", "individuals", "time"]
 Source = Literal["seen", "words", "either"]
 Fact = Literal["location", "count", "relation"]
 
@@ -51,8 +51,8 @@ class Plan(BaseModel):
     goal: Goal = Field(
         "fact",
         description="fact: a detail. scene: what is shown, in general. order: the order of the "
-        "queries. absent: which query never occurs. occurrences: how many times. individuals: "
-        "how many in all, over time. time: at what time.",
+        "queries. absent, present: which query never occurs, or does. occurrences: how many times. "
+        "individuals: how many in all, over time. time: at what time.",
     )
     look: Look = Field(
         "best",

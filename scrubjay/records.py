@@ -1,7 +1,7 @@
 """What an index holds. Times are seconds from the start of playback, and spans are half-open."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,6 +81,10 @@ class Record:
     @property
     def span(self) -> Span:
         return Span(self.start_s, self.end_s)
+
+    def until(self, time_s: float) -> "Record":
+        """With an end, if it is still open."""
+        return replace(self, end_s=max(time_s, self.start_s)) if self.end_s == OPEN else self
 
     @property
     def is_empty(self) -> bool:

@@ -19,6 +19,12 @@ STOPWORDS = frozenset(
     they this those through to too under until up us was we were what when where which while who
     whom whose why will with would you your""".split()  # noqa: SIM905
 )
+_ENGLISH_WORDS = {"what", "which", "who", "where", "when", "why", "how", "the", "does", "did", "is"}
+_FOREIGN_WORDS = frozenset(
+    """que quien donde cuando cual cuanto cuantos cuantas cuanta como el los quel quelle quels
+    qui quand pourquoi combien est les wer wo wann warum wie welche welcher der das ist qual quem
+    onde quando quantos chi dove che perche wat waar het""".split()  # noqa: SIM905
+)
 
 
 def read_text(path: Path, *, max_bytes: int) -> str:
@@ -58,3 +64,11 @@ def keywords(text: str) -> list[str]:
 def printable(text: str) -> str:
     """Without the control characters that a terminal would obey."""
     return _CONTROL.sub("", text)
+
+
+def is_english(text: str, *, lenient: bool = False) -> bool:
+    """A rough test for questions. `lenient` asks only for Latin letters, as on a sign."""
+    words = terms(text)
+    if sum(word.isascii() for word in words) < len(words) / 2:
+        return False
+    return lenient or not _FOREIGN_WORDS & set(words) or bool(_ENGLISH_WORDS & set(words))

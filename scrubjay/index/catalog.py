@@ -49,12 +49,16 @@ def stamp(path: Path) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
 
-def is_stream_name(name: str) -> bool:
-    return bool(_STREAM_NAME.fullmatch(name))
+def known_stream(home: Path, name: str) -> str | None:
+    """The key of the stream with this name, unless a file has it too."""
+    if not _STREAM_NAME.fullmatch(name) or Path(name).is_file():
+        return None
+    key = stream_key(name)
+    return key if index_path(home, key).exists() else None
 
 
 def stream_key(name: str) -> str:
-    if not is_stream_name(name):
+    if not _STREAM_NAME.fullmatch(name):
         raise InputError(
             "A stream's name takes up to 64 letters, digits, spaces, dots and dashes, "
             "such as 'front-door'."

@@ -79,6 +79,9 @@ class Store(Database):
             for name, recipe, embedder, until_s, complete in rows
         }
 
+    def counts(self) -> dict[str, int]:
+        return dict(self.rows("SELECT track, count(*) FROM records GROUP BY track"))
+
     def state(self, track: str) -> bytes | None:
         return self.rows("SELECT state FROM tracks WHERE name = ?", [track])[0][0]
 
@@ -142,10 +145,10 @@ class Store(Database):
         )
         return [_unpack(row) for row in rows]
 
-    def record_at(self, track: str, time_s: float) -> Record | None:
-        """The record that covers a moment, on a track whose records do not overlap."""
+    def latest(self, track: str, time_s: float) -> Record | None:
+        """The last record known by a moment."""
         rows = self._at(_COLUMNS, track, time_s)
-        return _unpack(rows[0]) if rows and rows[0][1] > time_s else None
+        return _unpack(rows[0]) if rows else None
 
     def jpeg_at(self, track: str, time_s: float) -> bytes | None:
         """The last image stored by a moment."""

@@ -41,6 +41,16 @@ class View:
         clipped = map(self._clip, self._store.records(track, span, self.now_s))
         return [record for record in clipped if record is not None]
 
+    def record_at(self, track: str, time_s: float) -> Record | None:
+        """The record that covers a moment, on a track whose records do not overlap."""
+        record = self.latest(track, time_s)
+        return record if record and record.end_s >= min(time_s, self.now_s) else None
+
+    def latest(self, track: str, time_s: float = math.inf) -> Record | None:
+        """The last record known by a moment, though it may have ended."""
+        record = self._store.latest(track, min(time_s, self.now_s))
+        return record and self._clip(record)
+
     def frame(self, time_s: float) -> Frame:
         """What was on screen at a moment."""
         time_s = min(time_s, self.now_s)
@@ -60,7 +70,15 @@ class View:
         """Caches costly work on a frame. The key names the model and query; both are JSON."""
         return self._cache.remember(time_s, self.jpeg(time_s), key, compute)
 
-    def search(self, track: str, query: str, span: Span = EVERYTHING, limit: int = 8) -> list[Hit]:
+    def search(
+        self,
+        track: str,
+        query: str,
+        span: Span = EVERYTHING,
+        limit: int = 8,
+        *,
+        by_words: bool = True,
+    ) -> list[Hit]:
         """The records closest to a query by meaning and by words together, best first."""
         ids, ends_s, vectors = self._store.text_vectors(track, span, self.now_s)
         if not ids:
@@ -72,7 +90,7 @@ class View:
                 said = running[row] = self._clip(whole)
                 vectors[row] = self._embed([said.text])[0].astype(np.float16) if said else 0
         similarity = vectors @ self._embed([query])[0]
-        overlap = self._overlap(query, ids, running)
+        overlap = self._overlap(query, ids, running) if by_words else np.zeros(len(ids))
         hits = []
         for row in np.argsort(-(similarity + overlap), kind="stable"):
             if record := self._clip(self._store.by_id(ids[row])):

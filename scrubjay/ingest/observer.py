@@ -47,8 +47,13 @@ class Observer(Feed):
         except Halt:
             return
         self.hold_s, self.state = None, {}
-        end_s = self._run.newest_s if "source" in self._run.whole else self._reached_s
-        self._save(max(end_s, self._run.marks.get(self._tool.reads, 0.0)), complete=True)
+        self._save(self.end_s, complete=True)
+
+    @property
+    def end_s(self) -> float:
+        run = self._run
+        decoded_s = run.newest_s if "source" in run.whole else self._reached_s
+        return run.marks.get(self._tool.reads, decoded_s)
 
     @property
     def view(self) -> View:
@@ -96,7 +101,7 @@ class Observer(Feed):
     def _follow(self, step_s: float | None) -> Iterator[Record | tuple[float, Record]]:
         store, upstream = self._run.store, self._tool.reads
         from_s = self.start_s
-        latest = store.record_at(upstream, from_s)
+        latest = None if self.live else store.latest(upstream, from_s)
         while (mark_s := self._await_upstream(from_s)) is not None:
             records = store.known_between(upstream, Span(from_s, mark_s), READ_AHEAD)
             if len(records) >= READ_AHEAD:
@@ -166,8 +171,6 @@ class Observer(Feed):
     def _save(self, time_s: float, *, complete: bool = False) -> None:
         run, track = self._run, self._tool.track
         mark_s = self._mark(time_s)
-        if complete:
-            mark_s = round(mark_s, 6)
         run.store.append(
             track,
             self._pending,

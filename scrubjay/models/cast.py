@@ -103,11 +103,16 @@ class Models:
     def embed_text(self, texts: Sequence[str]) -> Floats:
         return self.text_embedding.embed(texts)
 
+    def forget(self) -> None:
+        """Drops what the loaded models remember of earlier frames and texts."""
+        for model in list(_loaded.values()):
+            getattr(model, "forget", lambda: None)()
+
     def _chosen(self, role: str) -> Any:
         chosen = getattr(self.settings, f"{role}_model")
         return getattr(self.profile, role) if chosen is None else chosen
 
-    def _get(self, role: str, load: Callable[[str], Any], kind: object = None) -> Any:
+    def _get(self, role: str, load: Callable[[str], Any], kind: str = "") -> Any:
         chosen = self._chosen(role)
         if not isinstance(chosen, str | Path):
             return chosen
@@ -153,9 +158,9 @@ class Models:
                     f"{name} is a {config.get('model_type')} model; the {role} role runs "
                     f"{' and '.join(FAMILIES)} locally. Pass others as a LangChain chat model."
                 )
-            return family(folder, self._runtime(), remember=self.settings.cache)
+            return family(folder, self._runtime())
 
-        model = self._get(role, load, kind=("generator", self.settings.cache))
+        model = self._get(role, load, kind="generator")
         if hasattr(model, "with_structured_output"):
             from scrubjay.models.chat import Chat
 

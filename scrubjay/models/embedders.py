@@ -77,6 +77,9 @@ class SentenceEncoder:
         # Several tools search for the same question.
         return self._embed_one(texts[0]) if len(texts) == 1 else self._embed(texts)
 
+    def forget(self) -> None:
+        self._embed_one.cache_clear()
+
     def _embed(self, texts: Sequence[str]) -> Floats:
         def run(batch: Sequence[str]) -> torch.Tensor:
             inputs = self._tokenizer(

@@ -45,6 +45,9 @@ class Reviser(Protocol):
         `proceed` is called between steps: it may wait, or return False to stop early.
         """
 
+
+@runtime_checkable
+class VisualTokens(Protocol):
     def visual_features(self, image: Image) -> Floats:
         """The mean of the image's visual tokens."""
 

@@ -19,6 +19,20 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
+class PackedLinear(torch.nn.Module):
+    """oneDNN lays a weight out afresh for every product. This does it once, on first use."""
+
+    def __init__(self, linear: torch.nn.Linear) -> None:
+        super().__init__()
+        self.weight, self.bias = linear.weight, linear.bias
+        self._packed: torch.Tensor | None = None
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        if self._packed is None:
+            self._packed = torch.ops.mkldnn._reorder_linear_weight(self.weight, 256)
+        return torch.ops.mkldnn._linear_pointwise(inputs, self._packed, self.bias, "none", [], "")
+
+
 @dataclass(frozen=True)
 class Runtime:
     device: torch.device
@@ -55,7 +69,14 @@ class Runtime:
         model = kind.from_pretrained(
             folder, dtype=dtype, use_safetensors=True, trust_remote_code=False
         )
-        return model.to(self.device).eval().requires_grad_(False)
+        model = model.to(self.device).eval().requires_grad_(False)
+        if self.device.type == "cpu" and dtype == torch.bfloat16:
+            for parent in list(model.modules()):
+                for name, child in parent.named_children():
+                    # Fused attention reads its projection's weight without calling it.
+                    if type(child) is torch.nn.Linear:
+                        setattr(parent, name, PackedLinear(child))
+        return model
 
     @contextmanager
     def running(self, threads: int | None = None) -> Iterator[None]:

@@ -49,11 +49,10 @@ class LocalVlm(ABC):
     closing: str
     end_of_turn: str
 
-    def __init__(self, folder: Path, runtime: Runtime, *, remember: bool) -> None:
+    def __init__(self, folder: Path, runtime: Runtime) -> None:
         self.runtime = runtime
         self.model = runtime.load(transformers.AutoModelForImageTextToText, folder, runtime.half)
         self.tokenizer = Tokenizer(folder)
-        self.remember = remember
         self._end = self.tokenizer.ids(self.end_of_turn, control=True)[0]
         self._seen: OrderedDict[bytes, Seen] = OrderedDict()
         self._seen_lock = threading.Lock()
@@ -129,6 +128,10 @@ class LocalVlm(ABC):
         with self.runtime.running():
             return self._see(image).tokens.float().mean(dim=0).cpu().numpy()
 
+    def forget(self) -> None:
+        with self._seen_lock:
+            self._seen.clear()
+
     def tokens(
         self, prompt: Prompt, proceed: Callable[[], bool] = lambda: True
     ) -> tuple[list[int], list[Seen]]:
@@ -143,8 +146,6 @@ class LocalVlm(ABC):
 
     def _see(self, image: Image) -> Seen:
         """The ranker, the captioner and the answer share a frame's visual tokens."""
-        if not self.remember:
-            return self.encode(image)
         key = hashlib.sha256(image.tobytes() + repr(image.size).encode()).digest()
         seen = self._seen.get(key) or self.encode(image)
         with self._seen_lock:

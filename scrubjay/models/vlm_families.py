@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import torch
 from PIL import Image
+from transformers.modeling_outputs import BaseModelOutputWithPooling
 
 from scrubjay.models.embedders import image_processor
 from scrubjay.models.runtime import Runtime
@@ -34,7 +34,7 @@ class SmolVlm(LocalVlm):
         return Seen(self.tokenizer.ids(text, control=True), tokens)
 
     def image_inputs(self, ids: torch.Tensor, images: list[Seen]) -> dict[str, Any]:
-        encoded = SimpleNamespace(pooler_output=[image.tokens for image in images])
+        encoded = _encoded(images)
         return {"mm_encoder_outputs": {"image": encoded}}
 
     def label_ids(self, labels: Sequence[str]) -> tuple[list[int], list[int]]:
@@ -51,8 +51,8 @@ class Qwen3Vl(LocalVlm):
     closing = "<|im_end|>\n<|im_start|>assistant\n"
     end_of_turn = "<|im_end|>"
 
-    def __init__(self, folder: Path, runtime: Runtime, *, remember: bool) -> None:
-        super().__init__(folder, runtime, remember=remember)
+    def __init__(self, folder: Path, runtime: Runtime) -> None:
+        super().__init__(folder, runtime)
         size = {"shortest_edge": 64 * 64, "longest_edge": QWEN_MAX_PIXELS}
         self._processor = image_processor(folder, size=size)
 
@@ -71,14 +71,16 @@ class Qwen3Vl(LocalVlm):
             mm_token_type_ids=(ids == self.model.config.image_token_id).int(),
             image_grid_thw=torch.cat([image.extra["grid"] for image in images]),
         )
-        encoded = SimpleNamespace(
-            pooler_output=[image.tokens for image in images],
-            deepstack_features=list(zip(*(image.extra["layers"] for image in images), strict=True)),
-        )
+        encoded = _encoded(images)
+        encoded.deepstack_features = list(zip(*(i.extra["layers"] for i in images), strict=True))
         return {"mm_encoder_outputs": {"image": encoded}, "position_ids": positions}
 
     def label_ids(self, labels: Sequence[str]) -> tuple[list[int], list[int]]:
         return [], [self.tokenizer.ids(label)[0] for label in labels]
+
+
+def _encoded(images: list[Seen]) -> Any:
+    return BaseModelOutputWithPooling(pooler_output=[image.tokens for image in images])
 
 
 FAMILIES: dict[str, type[LocalVlm]] = {"smolvlm": SmolVlm, "qwen3_vl": Qwen3Vl}

@@ -43,6 +43,7 @@ class Tool:
     description: str = ""  # what it can find; the planner writes its request from this
     version: str = "1"  # a change redoes the tool's track
     after: Sequence[str] = ()  # tools whose evidence `gather` needs
+    narrows: bool = False  # its evidence takes the place of theirs
     reads: str = FRAMES  # what `observe` follows: a track, "sound" or "picture"
     patience_s: float = 5.0  # on a stream, input older than this is skipped; inf skips nothing
 

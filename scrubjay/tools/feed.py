@@ -53,6 +53,11 @@ class Feed(ABC):
     def view(self) -> View:
         """The index up to where this tool has got."""
 
+    @property
+    @abstractmethod
+    def end_s(self) -> float:
+        """Where the input ended, once it has."""
+
     @abstractmethod
     def looks(self) -> Iterator["Look"]:
         """The decoder's pictures, for a tool that reads "picture"."""

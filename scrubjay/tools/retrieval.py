@@ -1,1 +1,96 @@
-def retrieve(*a,**k): ...
+"""Finding the records of a text track that bear on a question."""
+
+import re
+
+import numpy as np
+
+from scrubjay.evidence import Evidence, to_score
+from scrubjay.index.view import Hit, View
+from scrubjay.records import EVERYTHING, Record, Span
+from scrubjay.text import is_english, keywords, terms
+from scrubjay.tools.base import Inquiry
+
+CANDIDATES = 6  # for the cross-encoder, from each track
+VIDEO_RAG_SIMILARITY = 0.3
+EVEN_ODDS = -2.0  # on the cross-encoder's scale, which is strict with speech
+IRRELEVANT = 0.1
+NEARBY_S = 4.0  # sentences this close belong to one passage
+SCREEN_LINES = 14  # more than this, and a passage is the lines around the best one
+
+
+def retrieve(inquiry: Inquiry, track: str, *, on_screen: bool) -> list[Evidence]:
+    plan, view, span = inquiry.plan, inquiry.view, inquiry.span
+
+    if inquiry.method.retrieval == "everything":
+        return [Evidence.of(record, score=0.5) for record in view.records(track, span)]
+    if inquiry.method.retrieval == "threshold":
+        asked = " ".join(dict.fromkeys([inquiry.question, inquiry.request]))
+        hits = view.search(track, asked, span, limit=64, by_words=False)
+        return [Evidence.of(h.record, score=h.similarity) for h in hits if h.similarity > VIDEO_RAG_SIMILARITY]
+    if plan.goal == "scene":  # nothing to search for: all that the span holds is evidence
+        return [Evidence.of(record, score=0.5) for record in view.records(track, span) if record.text]
+
+    if plan.goal == "fact" and plan.when.kind in ("before", "after", "during"):
+        span = EVERYTHING  # what followed an event may be told at any time
+    queries = [inquiry.request] if plan.goal == "fact" else plan.queries
+    evidence = []
+    for number, query in enumerate(queries):
+        limit = 200 if plan.goal in ("occurrences", "time") else CANDIDATES
+        hits = _distinct(view.search(track, query, span, limit=3 * limit), query)[:limit]
+        passages = [
+            _lines_around(hit.record.text, query) if on_screen else hit.record.text for hit in hits
+        ]
+        for hit, passage, score in zip(hits, passages, _scores(inquiry, query, hits, passages), strict=True):
+            if score > IRRELEVANT:
+                context = passage if on_screen else _with_neighbours(view, track, hit.record, span)
+                evidence.append(Evidence.of(hit.record, score=score, context=context, query=number, data=hit.record.data))
+    return evidence
+
+
+def _scores(inquiry: Inquiry, query: str, hits: list[Hit], passages: list[str]) -> list[float]:
+    """The cross-encoder judges English questions; the embeddings, the rest."""
+    scores = [float(np.clip(max(hit.similarity, hit.score), 0, 1)) for hit in hits]
+    if not is_english(query) or inquiry.plan.goal != "fact":
+        return scores
+    english = [
+        i
+        for i, hit in enumerate(hits)
+        if hit.record.data.get("language", "en") == "en" and is_english(passages[i], lenient=True)
+    ]
+    if english:
+        odds = inquiry.models.relevance.relevance(query, [passages[i] for i in english])
+        for i, log_odds in zip(english, odds, strict=True):
+            # The embeddings forgive a misheard or reworded sentence that the cross-encoder drops.
+            judged = to_score(float(log_odds) - EVEN_ODDS)
+            scores[i] = float(max(judged, hits[i].score - 0.15))
+    return scores
+
+
+def _distinct(hits: list[Hit], query: str) -> list[Hit]:
+    """Without scraps of misread texture, or more showings of the same text."""
+    kept: dict[str, Hit] = {}
+    for hit in hits:
+        if hit.overlap > 0 or len(hit.record.text) > 6 or not hit.record.boxes:
+            key = _lines_around(hit.record.text, query) if hit.record.boxes else repr(hit.record.span)
+            kept.setdefault(key, hit)
+    return list(kept.values())
+
+
+def _lines_around(text: str, query: str) -> str:
+    lines = text.split("\n")
+    if len(lines) > SCREEN_LINES:
+        wanted = set(keywords(query))
+        matches = [len(wanted & set(terms(line))) for line in lines]
+        sums = np.convolve(matches, np.hanning(SCREEN_LINES + 2)[1:-1], "same")
+        first = min(max(int(sums.argmax()) - SCREEN_LINES // 2, 0), len(lines) - SCREEN_LINES)
+        lines = lines[first : first + SCREEN_LINES]
+    # Readers were trained on prose, so each line ends like a sentence.
+    return " ".join(line if re.search(r"[.:,;?!]$", line) else f"{line}." for line in lines)
+
+
+def _with_neighbours(view: View, track: str, record: Record, within: Span) -> str:
+    reach = Span(max(record.start_s - NEARBY_S, within.start_s), record.end_s + NEARBY_S)
+    near = view.records(track, reach)
+    before = [r.text for r in near if r.start_s < record.start_s][-2:]
+    after = [r.text for r in near if r.start_s > record.start_s][:2]
+    return " ".join([*before, record.text, *after])

@@ -1,0 +1,1 @@
+"""The ask graph and the ingest graph."""

@@ -1,0 +1,54 @@
+"""What each way of answering is given, and what it gives back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from PIL.Image import Image
+
+from scrubjay.evidence import Evidence
+from scrubjay.graph.state import Asked
+from scrubjay.index.view import View
+from scrubjay.method import Method
+from scrubjay.models.cast import Models
+from scrubjay.plan import Plan
+
+
+@dataclass(frozen=True)
+class Case:
+    asked: Asked
+    plan: Plan
+    evidence: list[Evidence]  # in time order
+    view: View
+    models: Models
+    method: Method
+    closer: bool  # this is the second look, or there will be none
+
+    @property
+    def options(self) -> list[str]:
+        return self.asked.options
+
+    @property
+    def frames(self) -> list[Evidence]:
+        """One for each frame, in the order that they were chosen."""
+        pictured = [e for e in self.evidence if e.frame_s is not None]
+        pictured.sort(key=lambda e: (e.data.get("newest", False), e.data.get("place", 0), -e.score))
+        return list({(e.frame_s, e.query): e for e in reversed(pictured)}.values())[::-1]
+
+    @property
+    def words(self) -> list[Evidence]:
+        """The evidence that has text, best first."""
+        return sorted((e for e in self.evidence if e.text), key=lambda e: -e.score)
+
+    def image(self, frame: Evidence) -> Image:
+        from scrubjay.media.picture import trim_bars
+
+        return trim_bars(self.view.frame(frame.frame_s or 0.0).image)
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    option: int | None = None
+    used: Sequence[Evidence] = field(default_factory=list)  # best first
+    found: bool = True
+    unsure: bool = False  # a second look may do better

@@ -1,0 +1,138 @@
+"""Answers from the vision model, with frames and the evidence's text."""
+
+import re
+from collections.abc import Sequence
+from string import ascii_uppercase as LETTERS
+
+import numpy as np
+from PIL.Image import Image
+
+from scrubjay.clock import format_time
+from scrubjay.evidence import Evidence, to_log_odds
+from scrubjay.graph.answering.case import Case, Reply
+from scrubjay.prompts import render
+from scrubjay.records import Floats
+from scrubjay.tools.embedding import EMBEDDING
+
+DECLINES = "NOT FOUND"
+MAX_TOKENS, MAX_SMALL_TOKENS = 256, 32
+ROTATIONS = 4
+CONFIDENT = 0.9
+EMBEDDING_SHARE = 0.6  # of the image embedding's log-odds, added to the vision model's
+CLEAR_SCENE = 3.0  # a lead in log-odds that needs no vision model
+SHOWN, NOT_SHOWN = -1.0, -6.0  # between these log-odds, the vision model is asked
+RELEVANT_WORDS = 0.55
+
+
+def with_everything(case: Case) -> Reply:
+    """One prompt with all the evidence: for capable models, and as the published methods do."""
+    frames = sorted(case.frames, key=lambda e: e.start_s)
+    words = sorted(case.words, key=lambda e: e.start_s)
+    used = sorted([*case.frames, *case.words], key=lambda e: -e.score)
+    prompt = _prompt(case, frames, words, may_decline=True)
+    if case.options:
+        return Reply(option=int(_vote(case, prompt, rotate=case.method.debias).argmax()), used=used)
+    small = case.models.is_small("vision")
+    text = case.models.vision.generate(prompt, MAX_SMALL_TOKENS if small else MAX_TOKENS)
+    return Reply(text, used=used, found=bool(text) and DECLINES not in text.upper())
+
+
+def with_few_frames(case: Case) -> Reply | None:
+    """A small model does best on the one best frame. If it is unsure, it gets the next few."""
+    frames = [e for e in case.frames if case.closer or not e.data.get("newest")] or case.frames
+    if not frames:
+        return None
+    best = max(e.score for e in frames)
+    frames = [e for e in frames if not e.data.get("newest") or e.score == best]
+    whole = case.plan.look in ("motion", "coverage", "all")
+    shown = frames[: None if case.closer or whole else 1][: 2 * case.models.profile.frames]
+    words = [e for e in case.words if e.score >= RELEVANT_WORDS and e.track != "objects"][:2]
+    prompt_frames = sorted(shown, key=lambda e: e.start_s)
+    used = [*frames, *words]
+
+    if not case.options:
+        if case.plan.goal == "fact" and not any(e.is_sure for e in words) and not _shows(case, frames[0]):
+            return None
+        if case.plan.goal == "scene":
+            prompt = [*map(case.image, prompt_frames), render("describe")]
+        else:
+            prompt = _prompt(case, prompt_frames, words, may_decline=False)
+        text = case.models.vision.generate(prompt, MAX_SMALL_TOKENS)
+        return Reply(_first_sentence(text), used=used)
+
+    fit = _fit(case, frames)
+    lead = float(np.diff(np.sort(fit))[-1])
+    if case.plan.goal == "scene" and case.plan.look == "best" and lead > CLEAR_SCENE:
+        return Reply(option=int(fit.argmax()), used=used)
+    prompt = _prompt(case, prompt_frames, words, may_decline=False)
+    odds = _vote(case, prompt, rotate=case.closer and case.method.debias) + EMBEDDING_SHARE * fit
+    confidence = 1 / np.exp(odds - odds.max()).sum()
+    absent = case.plan.when.kind == "any" and to_log_odds(best) < NOT_SHOWN
+    return Reply(
+        option=int(odds.argmax()), used=used, found=not absent, unsure=bool(confidence < CONFIDENT)
+    )
+
+
+def _prompt(
+    case: Case, frames: Sequence[Evidence], words: Sequence[Evidence], *, may_decline: bool
+) -> list[str | Image]:
+    parts: list[str | Image] = []
+    for frame in frames:
+        if not case.models.is_small("vision"):
+            parts.append(f"\nFrame at {format_time(frame.frame_s or 0.0)}: ")
+        parts.append(case.image(frame))
+    text = render(
+        "question",
+        evidence=words,
+        history=case.asked.history,
+        question=case.asked.question,
+        multiple_choice=bool(case.options),
+        may_decline=may_decline,
+    )
+    return [*parts, text]
+
+
+def _vote(case: Case, prompt: Sequence[str | Image], *, rotate: bool) -> Floats:
+    """Each option's log-probability. Rotating the options cancels a liking for one letter."""
+    count = len(case.options)
+    letters = LETTERS[:count]
+    shifts = sorted({i * count // ROTATIONS for i in range(ROTATIONS)}) if rotate else [0]
+    endings = [
+        render("choices", choices=zip(letters, case.options[s:] + case.options[:s], strict=True))
+        for s in shifts
+    ]
+    chances = case.models.vision.choose(prompt, endings, letters)
+    return np.mean([np.roll(np.log(row + 1e-6), s) for row, s in zip(chances, shifts, strict=True)], 0)
+
+
+def _fit(case: Case, frames: Sequence[Evidence]) -> Floats:
+    """How well the frames fit each option, by the image embedding."""
+    if ranked := [e.data["options"] for e in frames if "options" in e.data]:
+        return np.mean(ranked, axis=0)
+    records = [case.view.record_at(EMBEDDING, e.frame_s or 0.0) for e in frames]
+    vectors = [r.vector for r in records if r and r.vector is not None]
+    if not vectors or case.plan.look == "motion":
+        return np.zeros(len(case.options), np.float32)
+    lead = "" if case.plan.goal == "scene" else f"{case.asked.question} "
+    embedder = case.models.image_embedding
+    texts = embedder.embed_texts([lead + option for option in case.options])
+    return embedder.log_odds(np.array(vectors) @ texts.T).mean(axis=0)
+
+
+def _shows(case: Case, frame: Evidence) -> bool:
+    """Whether the thing asked about is really in the frame. A small model never says it is not."""
+    if case.plan.when.kind != "any" or frame.data.get("newest") or not case.plan.queries:
+        return True
+    on_screen = case.view.record_at("text", frame.frame_s or 0.0)
+    if case.plan.source != "seen" and on_screen and any(e.text == on_screen.text for e in case.words):
+        return False  # it matched by its text, and the reader has found no answer there
+    odds = to_log_odds(frame.score) - 2 * (case.plan.source == "words")
+    if not NOT_SHOWN < odds < SHOWN:
+        return odds >= SHOWN
+    ending = render("shows", thing=case.plan.queries[0])
+    return bool(case.models.vision.choose([case.image(frame)], [ending], ["Yes", "No"])[0, 0] > 0.6)
+
+
+def _first_sentence(text: str) -> str:
+    sentence = re.split(r"(?<=[.!?])\s", text.removeprefix("Answer:").strip())[0]
+    return sentence.rstrip(".") if len(sentence.split()) < 5 else sentence

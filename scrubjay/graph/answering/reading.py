@@ -1,0 +1,169 @@
+"""Answers that words settle, by small models that read well and need no frames."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from string import ascii_uppercase as LETTERS
+
+import numpy as np
+
+from scrubjay.evidence import Evidence, to_log_odds
+from scrubjay.graph.answering.case import Case, Reply
+from scrubjay.graph.options import number
+from scrubjay.models.roles import Extract
+from scrubjay.prompts import render
+from scrubjay.records import Floats
+from scrubjay.text import is_english, keywords, terms
+
+PASSAGES = 4
+RELEVANCE_SHARE = 0.5  # of a passage's log-odds, added to the reader's own
+ANSWERED = -1.5
+ANSWERED_DESPITE_PICTURE = 2.0  # for a question that is plainly about what is seen
+ANSWERED_BY_OPTION = -9.0  # when the passage also holds one option and not the others
+RIVAL_MARGIN = 1.5
+QUOTABLE = 0.45
+MAX_QUOTED = 6
+_YES_OR_NO = re.compile(r"(is|are|was|were|do|does|did|has|have|had|can|will|should)\b", re.I)
+
+
+def read(case: Case) -> Reply | None:
+    question = case.plan.request("asr") or case.asked.question
+    words = [e for e in case.words if e.track not in ("objects", "caption")]
+    if not words:
+        return None
+    if case.plan.goal == "scene":
+        return _quote(case, words) if case.plan.source == "words" else None
+    if not (is_english(question) and _is_readable(words[0])):
+        return _quote(case, words[:1]) if words[0].score >= QUOTABLE else None
+    if _YES_OR_NO.match(question) and not case.options:
+        return _by_text_model(case, words[0]) if words[0].score >= 0.6 else None
+
+    readings = _readings(case, question, [e for e in words if _is_readable(e)][:PASSAGES])
+    odds, source, extract = readings[0]
+    needed = ANSWERED_DESPITE_PICTURE if case.plan.source == "seen" else ANSWERED
+    settled = odds > needed and not _has_rival(question, readings)
+    used = [_holding(case, source, extract), source]
+    if not case.options:
+        if settled:
+            return Reply(_completed(extract, source), used=used)
+        return _by_text_model(case, words[0]) if words[0].is_sure else None
+
+    for odds, source, extract in readings[:1] if settled else readings:
+        support = np.array([_support(option, source.passage, case) for option in case.options])
+        first, second = np.sort(support)[::-1][:2]
+        named = first > 0.75 and first - second > 0.2 and case.plan.source != "seen"
+        if settled or source.is_sure or (named and odds > ANSWERED_BY_OPTION):
+            chances = _option_odds(case, source, extract, support)
+            return Reply(option=int(chances.argmax()), used=[_holding(case, source, extract), source])
+    return None
+
+
+def guess(case: Case) -> int | None:
+    """The likeliest option by words that do not settle the question."""
+    if not case.words:
+        return None
+    passage = " ".join(e.passage for e in case.words[:2])
+    support = np.array([_support(option, passage, case) for option in case.options])
+    return int((_by_letter(case, passage) + 3 * support).argmax())
+
+
+def _is_readable(item: Evidence) -> bool:
+    return item.data.get("language", "en") == "en" and is_english(item.text, lenient=True)
+
+
+def _readings(
+    case: Case, question: str, words: Sequence[Evidence]
+) -> list[tuple[float, Evidence, Extract]]:
+    """Each passage's answer, most credible first. A clear answer spares the rest."""
+    readings = []
+    for item in words:
+        [extract] = case.models.reader.extract(question, [item.passage])
+        readings.append((extract.log_odds + RELEVANCE_SHARE * to_log_odds(item.score) - 1, item, extract))
+        if readings[0][0] > 7:
+            break
+    return sorted(readings, key=lambda reading: -reading[0])
+
+
+def _has_rival(question: str, readings: list[tuple[float, Evidence, Extract]]) -> bool:
+    """Two passages that fit equally, lack the same word of the question, and disagree.
+
+    That is a question about a third thing of their kind, which the video does not cover.
+    """
+    odds, source, extract = readings[0]
+    asked = set(keywords(question))
+    return any(
+        odds - other_odds < RIVAL_MARGIN
+        and other.passage != source.passage
+        and not set(terms(extract.text)) <= set(terms(other.passage))
+        and asked - set(terms(source.passage)) == asked - set(terms(other.passage)) != set()
+        and odds < 4
+        for other_odds, other, _ in readings[1:]
+    )
+
+
+def _holding(case: Case, source: Evidence, extract: Extract) -> Evidence:
+    """The record that has the answer's words, which may be a neighbour of the one retrieved."""
+    if extract.text in source.text or not source.context:
+        return source
+    reach = source.span._replace(start_s=source.start_s - 5, end_s=source.end_s + 5)
+    near = (r for r in case.view.records(source.track, reach) if extract.text in r.text)
+    record = next(near, None)
+    return Evidence.of(record, track=source.track, score=source.score) if record else source
+
+
+def _completed(extract: Extract, source: Evidence) -> str:
+    return extract.text.rstrip(".,;") or source.text
+
+
+def _support(option: str, passage: str, case: Case) -> float:
+    """How much of what sets an option apart stands in a passage, forgiving a misheard letter."""
+    shared = set.intersection(*(set(terms(other)) for other in case.options))
+    wanted = [t for t in keywords(option) or terms(option) if t not in shared] or terms(option)
+    present = {str(n) if (n := number(t)) is not None else t for t in terms(passage)}
+
+    def found(term: str) -> float:
+        if term in present or str(number(term)) in present:
+            return 1.0
+        if not term.isalpha() or len(term) < 4:
+            return 0.0
+        ratio = max((SequenceMatcher(None, term, other).ratio() for other in present), default=0)
+        return ratio if ratio > 0.7 else 0.0
+
+    return float(np.mean([found(term) for term in wanted])) if wanted else 0.0
+
+
+def _option_odds(case: Case, source: Evidence, extract: Extract, support: Floats) -> Floats:
+    in_extract = np.array([_support(option, extract.text, case) for option in case.options])
+    first, second = np.sort(in_extract)[::-1][:2]
+    if first > 0.9 and second < 0.6:
+        return in_extract
+    vectors = case.models.embed_text([extract.text or source.text, *case.options])
+    alike = vectors[1:] @ vectors[0]
+    return _by_letter(case, source.passage) + 2 * in_extract + 2 * support + 3 * alike
+
+
+def _by_letter(case: Case, passage: str) -> Floats:
+    letters = LETTERS[: len(case.options)]
+    prompt = render("read", passage=passage, question=case.asked.question)
+    choices = render("choices", choices=zip(letters, case.options, strict=True))
+    return np.log(case.models.text.choose([prompt], [choices], letters)[0] + 0.02)
+
+
+def _by_text_model(case: Case, source: Evidence) -> Reply:
+    prompt = render("read", passage=source.passage, question=case.asked.question)
+    return Reply(case.models.text.generate([prompt], max_tokens=32) or source.text, used=[source])
+
+
+def _quote(case: Case, words: Sequence[Evidence]) -> Reply:
+    """Where there is nothing to extract, or the reader does not know the language."""
+    words = sorted(words, key=lambda e: e.start_s)
+    if len(words) > MAX_QUOTED:  # the sentences closest to all the others
+        vectors = case.models.embed_text([e.text for e in words])
+        central = np.argsort(-(vectors @ vectors.mean(axis=0)))[:MAX_QUOTED]
+        words = [words[i] for i in sorted(central)]
+    text = " ".join(e.text.replace("\n", " / ") for e in words)
+    if not case.options:
+        return Reply(text, used=words)
+    vectors = case.models.embed_text([text, *case.options])
+    support = np.array([_support(option, text, case) for option in case.options])
+    return Reply(option=int((vectors[1:] @ vectors[0] + support).argmax()), used=words)

@@ -1,0 +1,43 @@
+"""The node that runs one tool."""
+
+import logging
+
+from scrubjay.errors import ScrubjayError
+from scrubjay.evidence import Evidence
+from scrubjay.graph.state import AskState, Context, Update
+from scrubjay.records import Span
+from scrubjay.tools.base import Inquiry, Tool
+
+logger = logging.getLogger("scrubjay")
+
+
+def consult(state: AskState, context: Context, tool: Tool) -> Update:
+    asked, plan, span = state["asked"], state["plan"], Span(*state["span"])
+    request = plan.request(tool.name)
+    upstream = {name: state["found"].get(name, []) for name in tool.after}
+    # On a second look, a tool that has run does so again only if it has something new to go on.
+    done = tool.name in state["found"] and (not tool.after or state["found"][tool.name])
+    if request is None or done or (span.end_s <= span.start_s and asked.now_s > 0):
+        return {}
+    with context.view(asked) as view:
+        inquiry = Inquiry(
+            asked.question, asked.options, plan, request, span, asked.live, view,
+            context.models, context.method, upstream,
+        )  # fmt: skip
+        try:
+            found = [_checked(item, tool, asked.now_s) for item in tool.gather(inquiry) or ()]
+        except ScrubjayError:
+            raise
+        except Exception as error:  # a tool may raise anything; the answer will name it
+            logger.debug("The %s tool failed", tool.name, exc_info=True)
+            failure = {tool.name: f"{type(error).__name__}: {error}"}
+            return {"found": {tool.name: []}, "failures": failure}
+    return {"found": {tool.name: [item for item in found if item.start_s <= asked.now_s]}}
+
+
+def _checked(item: Evidence, tool: Tool, now_s: float) -> Evidence:
+    if not isinstance(item, Evidence):
+        raise TypeError(f"gather must give Evidence, not {type(item).__name__}")
+    if item.track and item.end_s <= now_s:
+        return item
+    return item.model_copy(update={"track": item.track or tool.track, "end_s": min(item.end_s, now_s)})

@@ -1,0 +1,62 @@
+"""From the question alone, the plan."""
+
+import json
+
+from scrubjay.errors import ScrubjayError
+from scrubjay.graph.rules import plan_by_rules
+from scrubjay.graph.state import Asked, AskState, Context, Update
+from scrubjay.plan import Plan, Request
+from scrubjay.prompts import render
+
+MAX_PLAN_TOKENS = 512
+SEEING = ("ranker", "windows")
+
+
+def decompose(state: AskState, context: Context) -> Update:
+    asked, planner = state["asked"], context.models.settings.planner
+    names = [tool.name for tool in context.consulted]
+    plan, notes = None, []
+    if planner == "model" or (planner == "auto" and not context.models.is_small("text")):
+        try:
+            plan = _by_model(asked, context)
+        except ScrubjayError:
+            raise
+        except ValueError:  # bad JSON, or a plan that breaks the schema
+            notes = ["The text model wrote no usable plan, so the rules planned this question."]
+    if plan is None:
+        wall = asked.origin is not None
+        plan = plan_by_rules(asked.question, asked.options, names, live=asked.live, wall=wall)
+    if not context.method.routing:
+        plan = _as_published(plan, asked, names)
+    elif plan.source != "words" or any(plan.request(name) is not None for name in (*SEEING, "detect")):
+        plan = requesting(plan, SEEING, asked.question)
+    return {"plan": plan, "asked": asked.model_copy(update={"notes": asked.notes + notes})}
+
+
+def requesting(plan: Plan, tools: tuple[str, ...] | list[str], request: str) -> Plan:
+    more = [Request(tool=tool, request=request) for tool in tools if plan.request(tool) is None]
+    return plan.model_copy(update={"requests": plan.requests + more})
+
+
+def _by_model(asked: Asked, context: Context) -> Plan:
+    model = context.models.text
+    values = {"tools": context.consulted, **asked.model_dump(include={"question", "options", "live"})}
+    if hasattr(model, "fill"):
+        plan = model.fill([render("plan", schema=None, **values)], Plan)
+    else:
+        schema = json.dumps(Plan.model_json_schema(), separators=(",", ":"))
+        reply = model.generate([render("plan", schema=schema, **values)], MAX_PLAN_TOKENS)
+        plan = Plan.model_validate_json(reply[reply.find("{") : reply.rfind("}") + 1])
+    if not plan.requests:
+        raise ValueError("The plan asks nothing of any tool.")
+    if not plan.queries and plan.goal != "scene":
+        plan = plan.model_copy(update={"queries": [asked.question]})
+    return plan
+
+
+def _as_published(plan: Plan, asked: Asked, names: list[str]) -> Plan:
+    """The published methods run all their parts, on one query that leaves out the options."""
+    single = plan.goal == "fact" and plan.when.kind == "any"
+    queries = plan.queries[:1] if single else [asked.question]
+    plain = {"goal": "fact", "look": "best", "queries": queries}
+    return requesting(plan.model_copy(update=plain), names, asked.question)

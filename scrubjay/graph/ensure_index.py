@@ -1,0 +1,127 @@
+"""Checks the question, and brings the video's index as far as the question needs."""
+
+import math
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+from langgraph.config import get_stream_writer
+from langgraph.types import Overwrite
+
+from scrubjay.clock import format_time, format_wall, parse_time
+from scrubjay.errors import InputError
+from scrubjay.graph.options import MAX_OPTIONS, without_letters
+from scrubjay.graph.rules import plan_by_rules
+from scrubjay.graph.state import Asked, AskState, Context, Update
+from scrubjay.index import catalog
+from scrubjay.index.store import Store
+from scrubjay.ingest.files import index_file
+from scrubjay.text import printable, terms
+from scrubjay.tools.registry import observers
+
+MAX_QUESTION_CHARACTERS = 4000
+MAX_OPTION_CHARACTERS = 2000
+MAX_HISTORY = 4
+NAMED_TIME_REACH_S = 15.0
+STALE_S = 10.0
+
+
+def ensure_index(state: AskState, context: Context) -> Update:
+    question, history = _question(state)
+    options = _options(state.get("options"))
+    at = state.get("at")
+    at_s = None if at is None or at == "" else parse_time(at)
+    if not (video := os.fspath(state.get("video") or "")):
+        raise InputError("No video was given. Pass the path of a file, or a stream's name.")
+    settings = context.models.settings
+    if not settings.cache:
+        context.models.forget()
+    failures: dict[str, str] = {}
+    if key := catalog.known_stream(settings.home, video):
+        place = _stream(catalog.index_path(settings.home, key), at_s)
+    else:
+        key, place, failures = _file(Path(video).expanduser(), question, options, at_s, context)
+    asked = Asked(video=video, key=key, question=question, options=options, history=history, **place)
+    return {
+        "video": video,
+        "asked": asked,
+        "looks": 1,
+        "messages": [("human", question)] if state.get("question") else [],
+        # A thread's next question must not inherit these.
+        "found": Overwrite({}),
+        "failures": Overwrite(failures),
+    }
+
+
+def _question(state: AskState) -> tuple[str, list[tuple[str, str]]]:
+    messages = list(state.get("messages") or [])
+    question: Any = state.get("question")
+    if not question and messages and messages[-1].type == "human":
+        question = messages.pop().text
+    if not isinstance(question, str) or not terms(question[:MAX_QUESTION_CHARACTERS]):
+        raise InputError("The question is empty. Ask something, such as 'Who is speaking?'.")
+    if len(question) > MAX_QUESTION_CHARACTERS:
+        raise InputError(
+            f"The question has {len(question)} characters; the limit is {MAX_QUESTION_CHARACTERS}."
+        )
+    turns = [
+        (str(asked.text), str(answered.text))
+        for asked, answered in zip(messages, messages[1:], strict=False)  # noqa: RUF007
+        if (asked.type, answered.type) == ("human", "ai")
+    ]
+    return " ".join(printable(question).split()), turns[-MAX_HISTORY:]
+
+
+def _options(options: Any) -> list[str]:
+    if not options:
+        return []
+    if not isinstance(options, list | tuple) or not 2 <= len(options) <= MAX_OPTIONS:
+        raise InputError(f"Give the options as a list of 2 to {MAX_OPTIONS} texts, or give none.")
+    texts = [printable(str(option)) for option in options]
+    for text in texts:
+        if not text.strip() or len(text) > MAX_OPTION_CHARACTERS:
+            raise InputError(f"Each option needs 1 to {MAX_OPTION_CHARACTERS} characters.")
+    return without_letters(texts)
+
+
+def _file(
+    path: Path, question: str, options: list[str], at_s: float | None, context: Context
+) -> tuple[str, dict[str, Any], dict[str, str]]:
+    models, write = context.models, get_stream_writer()
+    until_s = math.inf if at_s is None else at_s
+    if at_s is None and context.method.locate:
+        plan = plan_by_rules(question, options, [], live=False)
+        if plan.when.kind == "clock" and not plan.when.from_end and plan.goal == "scene":
+            until_s = plan.when.end_s + NAMED_TIME_REACH_S
+    indexed = index_file(
+        path,
+        observers(context.tools, captions=models.settings.captions or context.method.captions),
+        models,
+        until_s=until_s,
+        progress=lambda done_s, total_s: write({"indexed_s": done_s, "total_s": total_s}),
+    )
+    length_s = indexed.duration_s or math.inf
+    if at_s is not None and at_s > math.ceil(min(length_s, 1e12)):
+        raise InputError(
+            f"The time {format_time(at_s)} is past the end of {path}, {format_time(length_s)}. "
+            "Ask at an earlier time."
+        )
+    place = {"now_s": min(until_s, length_s), "live": at_s is not None, "notes": indexed.notes}
+    return indexed.key, place, indexed.failures
+
+
+def _stream(path: Path, at_s: float | None) -> dict[str, Any]:
+    with Store(path) as store:
+        origin, tracks = store.fact("origin"), store.tracks()
+    newest_s = max((track.until_s for track in tracks.values()), default=0.0)
+    if at_s is not None and at_s > newest_s:
+        raise InputError(
+            f"The time {format_time(at_s)} is past the stream's end, {format_time(newest_s)}."
+        )
+    notes = []
+    if at_s is None and origin is not None and time.time() - origin - newest_s > STALE_S:
+        last = format_wall(origin + newest_s)
+        notes.append(f"The stream is not being received; its newest frame is from {last}.")
+    now_s = newest_s if at_s is None else at_s
+    return {"now_s": now_s, "live": True, "origin": origin, "notes": notes}

@@ -1,0 +1,59 @@
+"""The ingest graph. LangGraph's steps wait for their slowest node, so it only opens, runs and
+closes the pipeline."""
+
+from pathlib import Path
+from typing import Any
+
+from langgraph.config import get_stream_writer
+from langgraph.graph import START, StateGraph
+from typing_extensions import TypedDict
+
+from scrubjay.errors import InputError
+from scrubjay.graph.ask import Graph
+from scrubjay.index import catalog
+from scrubjay.index.store import Store
+from scrubjay.ingest.files import index_file
+from scrubjay.models.cast import Models
+from scrubjay.settings import Settings
+from scrubjay.tools.registry import Tools, assemble, observers
+
+
+class IngestInput(TypedDict):
+    video: str
+
+
+class IngestState(IngestInput, total=False):
+    key: str
+    duration_s: float | None
+    notes: list[str]
+    failures: dict[str, str]
+    records: dict[str, int]  # by track
+
+
+def build_ingest_graph(settings: Settings | None = None, tools: Tools = ()) -> Graph:
+    chosen = settings or Settings()
+    observing = observers(assemble(chosen, tools), captions=chosen.captions)
+
+    def identify(state: IngestState) -> dict[str, Any]:
+        if not state.get("video"):
+            raise InputError("No video was given. Pass the path of a file.")
+        return {"key": catalog.file_key(chosen.home, Path(state["video"]).expanduser())}
+
+    def observe(state: IngestState) -> dict[str, Any]:
+        write = get_stream_writer()
+        indexed = index_file(
+            Path(state["video"]).expanduser(),
+            observing,
+            Models(chosen),
+            progress=lambda done_s, total_s: write({"indexed_s": done_s, "total_s": total_s}),
+        )
+        return {name: getattr(indexed, name) for name in ("duration_s", "notes", "failures")}
+
+    def report(state: IngestState) -> dict[str, Any]:
+        with Store(catalog.index_path(chosen.home, state["key"])) as store:
+            return {"records": store.counts()}
+
+    graph = StateGraph(IngestState, input_schema=IngestInput)
+    graph.add_sequence([identify, observe, report])
+    graph.add_edge(START, "identify")
+    return graph.compile(name="scrubjay-ingest")

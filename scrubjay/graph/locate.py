@@ -1,0 +1,198 @@
+"""Narrows the video to the span that the question names."""
+
+from datetime import datetime
+
+import numpy as np
+
+from scrubjay.clock import format_time
+from scrubjay.errors import InputError
+from scrubjay.evidence import Evidence, to_score
+from scrubjay.graph.state import Asked, AskState, Context, Update
+from scrubjay.graph.wall_clock import period
+from scrubjay.index.view import View
+from scrubjay.plan import Plan, Request, When
+from scrubjay.records import Record, Span, vectors
+from scrubjay.text import terms
+from scrubjay.tools.embedding import EMBEDDING
+from scrubjay.tools.events import scenes
+
+EDGE_SHARE, EDGE_S = 0.1, (5.0, 60.0)  # how much of a video is its start or its end
+AROUND_S = 3.0  # a named time is seldom exact
+NOW_S = 4.0
+JUST_SAID_S = 15.0
+NEXT_S = 15.0
+BRIEF_S = 1.0  # a scene shorter than this is a transition
+SAID_SCORE = 0.3
+SEEN_LOG_ODDS = -7.0
+FADES = 7.0  # in log-odds from its peak, where an event is over
+
+Located = tuple[Span, list[Evidence]]
+
+
+def locate(state: AskState, context: Context) -> Update:
+    asked, plan = state["asked"], state["plan"]
+    whole = Span(0.0, asked.now_s)
+    located: Located | None = None
+    with context.view(asked) as view:
+        if context.method.locate and plan.when.kind != "any":
+            located = _locate(asked, plan, view, context)
+    if located is None and context.method.locate and plan.when.kind != "any":
+        if plan.goal == "scene":  # what it is relative to never happens, so neither does this
+            located = Span(0.0, 0.0), []
+        else:
+            plan = _timeless(plan, asked.question)
+    span, anchor = located or (whole, [])
+    return {"span": [max(span.start_s, 0.0), span.end_s], "anchor": anchor, "plan": plan}
+
+
+def _timeless(plan: Plan, question: str) -> Plan:
+    """The phrase was part of what is asked about, as in "the 10:30 train"."""
+    requests = [
+        Request(tool=r.tool, request=question) if r.tool in ("asr", "ocr") else r
+        for r in plan.requests
+    ]
+    return plan.model_copy(update={"when": When(), "requests": requests})
+
+
+def _locate(asked: Asked, plan: Plan, view: View, context: Context) -> Located | None:
+    when, now_s = plan.when, asked.now_s
+    words = plan.source == "words"
+    if when.kind == "clock":
+        return _clock(asked, plan, view)
+    if when.kind == "wall":
+        if asked.origin is None:
+            return None
+        start, end = period(when.anchor, datetime.fromtimestamp(asked.origin + now_s))
+        start_s, end_s = (max(0.0, moment.timestamp() - asked.origin) for moment in (start, end))
+        return Span(start_s, max(start_s, min(end_s, now_s))), []
+    if when.kind in ("start", "end"):
+        length_s = float(np.clip(EDGE_SHARE * now_s, *EDGE_S))
+        edge = Span(0, length_s) if when.kind == "start" else Span(now_s - length_s, now_s)
+        if plan.goal == "scene":
+            parts = [r.span for r in view.records("speech")] if words else _scenes(view, edge)
+            edge = parts[0 if when.kind == "start" else -1] if parts else edge
+        return edge, []
+    if when.kind == "now":
+        if not asked.live:
+            return None
+        recent = Span(now_s - (JUST_SAID_S if words else NOW_S), now_s)
+        shots = [] if words else scenes(view.records(EMBEDDING, recent))
+        return Span(max([recent.start_s, *(shot.start_s for shot in shots)]), now_s), []
+
+    if not when.anchor:
+        current = scenes(view.records(EMBEDDING))[-1:]
+        anchor = Evidence(start_s=current[0].start_s, end_s=now_s) if current else None
+    else:
+        anchor = _said(when.anchor, view) if when.said or words else None
+        anchor = anchor or (None if when.said else _seen(when.anchor, view, context))
+    if anchor is None:
+        return None
+    cited = [anchor] if when.anchor else []
+    if when.kind == "during":
+        return anchor.span, cited
+    return _beside(anchor.span, plan, view), cited
+
+
+def _clock(asked: Asked, plan: Plan, view: View) -> Located | None:
+    when = plan.when
+    start_s, end_s = when.start_s, max(when.start_s, when.end_s)
+    if when.from_end:
+        start_s, end_s = max(0.0, asked.now_s - end_s), asked.now_s - start_s
+    if plan.goal != "scene" and _is_mentioned(format_time(start_s), view):
+        return None
+    if start_s > asked.now_s or end_s < 0:
+        if plan.goal != "scene" and plan.source != "seen":
+            return None
+        limit = "it is asked at" if asked.live else "the video ends at"
+        raise InputError(
+            f"The question is about {format_time(abs(start_s))}, but {limit} "
+            f"{format_time(asked.now_s)}. Name a time inside the video."
+        )
+    if end_s > start_s:
+        return Span(start_s, min(end_s, asked.now_s)), []
+    if plan.goal == "scene" and plan.source != "words":
+        return Span(min(start_s, asked.now_s - 0.01), min(start_s + 1, asked.now_s)), []
+    return Span(start_s - AROUND_S, min(start_s + AROUND_S, asked.now_s)), []
+
+
+def _is_mentioned(stamp: str, view: View) -> bool:
+    """Whether the video itself speaks of this time, as a timetable does."""
+    hits = [hit for track in ("speech", "text") for hit in view.search(track, stamp, limit=3)]
+    return any(stamp in hit.record.text.replace(".", ":") for hit in hits)
+
+
+def _said(words: str, view: View) -> Evidence | None:
+    hits = [(h, track) for track in ("speech", "text") for h in view.search(track, words, limit=3)]
+    if not hits:
+        return None
+    phrase = " ".join(terms(words))
+
+    def fit(pair: tuple) -> float:  # type: ignore[type-arg]
+        hit, track = pair
+        exact = f" {phrase} " in f" {' '.join(terms(hit.record.text))} "
+        return hit.score + 0.2 * exact + 0.15 * (track == "speech")
+
+    hit, track = max(hits, key=fit)
+    return Evidence.of(hit.record, track=track, score=0.5) if hit.score > SAID_SCORE else None
+
+
+def _seen(thing: str, view: View, context: Context) -> Evidence | None:
+    records = view.records(EMBEDDING)
+    if not records:
+        return None
+    embedder = context.models.image_embedding
+    odds = embedder.log_odds(vectors(records) @ embedder.embed_texts([thing])[0])
+    peak = int(odds.argmax())
+    if odds[peak] < SEEN_LOG_ODDS:
+        return None
+    span = _extent(records, odds, peak)
+    return Evidence(
+        start_s=span.start_s,
+        end_s=span.end_s,
+        frame_s=records[peak].start_s,
+        track="frames",
+        score=min(0.5, to_score(float(odds[peak]))),
+    )
+
+
+def _extent(records: list[Record], odds: np.ndarray, peak: int) -> Span:
+    """The scenes around the peak that still show the thing; in one long take, the frames."""
+    starts_s = np.array([record.start_s for record in records])
+    shots = scenes(records)
+    shot_of = np.searchsorted([shot.start_s for shot in shots], starts_s, "right") - 1
+    shows = odds > odds[peak] - FADES
+    own = shot_of == shot_of[peak]
+    if shows[own].mean() > 0.25 or len(shots) > 1 and np.ptp(starts_s[own]) < 60:
+        shows = np.isin(shot_of, shot_of[shows])
+    first = last = peak
+    while first > 0 and shows[first - 1]:
+        first -= 1
+    while last + 1 < len(records) and shows[last + 1]:
+        last += 1
+    return Span(records[first].start_s, records[last].end_s)
+
+
+def _beside(anchor: Span, plan: Plan, view: View) -> Span:
+    """What comes just after, or just before: the next sentence, or the next scene."""
+    after = plan.when.kind == "after"
+    side = Span(anchor.end_s, view.now_s) if after else Span(0.0, anchor.start_s)
+    if plan.source == "words":
+        parts = [r.span for r in view.records("speech", side) if r.span != anchor]
+    else:
+        parts = _scenes(view, side)
+    if not parts:
+        return Span(0.0, 0.0)
+    part = parts[0 if after else -1]
+    if after:
+        end_s = part.start_s + NEXT_S if plan.goal != "scene" else min(part.end_s, part.start_s + NEXT_S)
+        return Span(part.start_s, min(max(end_s, min(part.end_s, end_s)), view.now_s))
+    start_s = part.end_s - NEXT_S
+    return Span(start_s if plan.goal != "scene" else max(part.start_s, start_s), part.end_s)
+
+
+def _scenes(view: View, within: Span) -> list[Span]:
+    parts = [
+        Span(max(shot.start_s, within.start_s), min(shot.end_s, within.end_s))
+        for shot in scenes(view.records(EMBEDDING, within))
+    ]
+    return [part for part in parts if part.end_s - part.start_s >= BRIEF_S] or parts

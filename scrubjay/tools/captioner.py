@@ -1,0 +1,83 @@
+"""Captions each event, reusing as much of the last caption as the new frames bear out."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from scrubjay.evidence import Evidence
+from scrubjay.models.cast import Models
+from scrubjay.models.roles import Prompt, Reviser, Revision
+from scrubjay.prompts import render
+from scrubjay.records import Floats, Record, Span
+from scrubjay.tools.base import Feed, Inquiry, Tool
+from scrubjay.tools.events import EVENTS
+from scrubjay.tools.retrieval import retrieve
+
+CAPTION = "caption"
+MAX_TOKENS = 128
+HISTORY = 20  # StreamRAG's δ
+DROP, LEAST_DROP = 0.85, 1.0
+TOLERANCE = 0.7  # nats by which a kept token may trail the model's own choice
+SHORTEST_S = 1.0
+
+
+def published_divergence(log_probs: Floats, best: Floats) -> int:
+    """The first z past δ where μ − ℓ_z > max(0.85·|μ|, 1), with μ the mean of the δ before."""
+    for z in range(HISTORY, len(log_probs)):
+        mean = float(log_probs[z - HISTORY : z].mean())
+        if mean - log_probs[z] > max(DROP * abs(mean), LEAST_DROP):
+            return z
+    return len(log_probs)
+
+
+def divergence(log_probs: Floats, best: Floats) -> int:
+    """As published, but from the first token, and never at one that the model would choose again."""
+    for z, shortfall in enumerate(best - log_probs):
+        mean = float(log_probs[max(0, z - HISTORY) : z].mean()) if z else 0.0
+        dropped = mean - log_probs[z] > max(DROP * abs(mean), LEAST_DROP)
+        if shortfall > TOLERANCE or (dropped and shortfall > TOLERANCE / 2):
+            return z
+    return len(log_probs)
+
+
+def caption_prompt(feed_frame: Any, event: Span, count: int) -> Prompt:
+    from scrubjay.media.picture import trim_bars
+
+    times_s = np.linspace(*event, 2 * count + 1)[1::2]
+    return [*(trim_bars(feed_frame(float(t)).image) for t in times_s), render("caption")]
+
+
+class Captioner(Tool):
+    name = "captioner"
+    description = "Finds events by their descriptions."
+    track = CAPTION
+    reads = EVENTS
+    patience_s = 10.0
+
+    def recipe(self, models: Models, path: Path | None) -> Mapping[str, Any]:
+        return {"model": models.name("vision"), "divergence": models.settings.method.divergence}
+
+    def observe(self, feed: Feed) -> Iterator[Record]:
+        strict = feed.settings.method.divergence == "strict"
+        for event in feed.records():
+            if strict and event.data["opened"] != "longest":
+                feed.state.clear()  # nothing of a kitchen's caption may survive a cut to a beach
+            if event.end_s - event.start_s < SHORTEST_S or not feed.proceed():
+                continue
+            model = feed.models.vision
+            prompt = caption_prompt(feed.frame, event.span, max(1, feed.models.profile.frames // 3))
+            if isinstance(model, Reviser):
+                keep = divergence if strict else published_divergence
+                draft = feed.state.get("tokens", [])
+                revision = model.revise(prompt, draft, keep, MAX_TOKENS, feed.proceed)
+            else:
+                revision = Revision(model.generate(prompt, MAX_TOKENS), [], 0, 0.0, 0.0)
+            if feed.proceed():
+                feed.state["tokens"] = revision.tokens
+                counts = {"tokens": len(revision.tokens), "reused": revision.reused}
+                yield Record(event.start_s, event.end_s, revision.text, data=counts)
+
+    def gather(self, inquiry: Inquiry) -> list[Evidence]:
+        return retrieve(inquiry, self.track, on_screen=False)

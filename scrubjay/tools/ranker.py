@@ -1,0 +1,118 @@
+"""Scores frames on three axes, object, action and location, under the plan's weights."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from scrubjay.evidence import Evidence, to_score
+from scrubjay.models.roles import VisualTokens
+from scrubjay.plan import Plan
+from scrubjay.prompts import render
+from scrubjay.records import Floats, Record, vectors
+from scrubjay.tools.base import Inquiry, Tool
+from scrubjay.tools.embedding import EMBEDDING
+
+AXES = ("object", "action", "location")
+GRADES = ("1", "2", "3", "4", "5")
+PHRASE_SHARE = 0.25  # of an axis's score; the rest is the whole query, which gives it context
+OPTION_SHARE = 0.6  # the right frame also fits the question with one of its options
+CANDIDATES = 48
+ALL_CANDIDATES = 2000
+
+
+class Ranker(Tool):
+    name = "ranker"
+    description = "Finds the frames that show the plan's queries."
+    track = "frames"
+
+    def gather(self, inquiry: Inquiry) -> Iterator[Evidence]:
+        plan, method = inquiry.plan, inquiry.method
+        records = inquiry.view.records(EMBEDDING, inquiry.span)
+        if not records or not plan.queries:
+            return
+        if method.scorer == "vlm" and method.shortlist is None:
+            yield from _graded(inquiry, list(_each_second(inquiry)))
+            return
+        everything = plan.look in ("all", "first", "last") or method.selection == "windows"
+        for number, (odds, by_option) in enumerate(_log_odds(inquiry, vectors(records))):
+            best = np.argsort(-odds, kind="stable")[: ALL_CANDIDATES if everything else CANDIDATES]
+            frames = [
+                frame_evidence(
+                    inquiry,
+                    records[i],
+                    score=to_score(float(odds[i])),
+                    query=number,
+                    data={} if by_option is None else {"options": by_option[i].round(2).tolist()},
+                )
+                for i in best
+            ]
+            if method.scorer == "vlm":
+                frames = _graded(inquiry, frames[: method.shortlist])
+            yield from frames
+
+
+def frame_evidence(inquiry: Inquiry, record: Record, **fields: Any) -> Evidence:
+    """The part of a record that lies in the question's span."""
+    start_s = max(record.start_s, inquiry.span.start_s)
+    end_s = max(start_s, min(record.end_s, inquiry.span.end_s))
+    return Evidence(start_s=start_s, end_s=end_s, frame_s=start_s, track="frames", **fields)
+
+
+def _log_odds(inquiry: Inquiry, frames: Floats) -> Iterator[tuple[Floats, Floats | None]]:
+    """For each query, every frame's relevance, and how well it fits each option."""
+    plan, embedder = inquiry.plan, inquiry.models.image_embedding
+    single = len(plan.queries) == 1
+    phrases = [axis.phrase for axis in plan.axes if axis.phrase and single]
+    telling = single and inquiry.method.routing and plan.goal == "fact"
+    options = [f"{inquiry.question} {option}" for option in inquiry.options if telling]
+    texts = list(dict.fromkeys([*plan.queries, *phrases, *options]))
+    odds = dict(zip(texts, embedder.log_odds(embedder.embed_texts(texts) @ frames.T), strict=True))
+    for query in plan.queries:
+        relevance = odds[query]
+        if phrases:
+            axes = np.stack([odds[axis.phrase or query] for axis in plan.axes])
+            relevance = (1 - PHRASE_SHARE) * relevance + PHRASE_SHARE * (plan.weights @ axes)
+        by_option = np.stack([odds[option] for option in options], axis=1) if options else None
+        if by_option is not None:
+            relevance = (1 - OPTION_SHARE) * relevance + OPTION_SHARE * by_option.max(axis=1)
+        yield relevance, by_option
+
+
+def _each_second(inquiry: Inquiry) -> Iterator[Evidence]:
+    start_s, end_s = inquiry.span.start_s, min(inquiry.span.end_s, inquiry.view.now_s)
+    for second in range(math.ceil(start_s), math.ceil(end_s)):
+        if inquiry.view.record_at(EMBEDDING, second):
+            yield frame_evidence(inquiry, Record(second, min(second + 1, end_s)))
+
+
+def axis_prompts(plan: Plan, query: str) -> list[str]:
+    return [
+        render("axis", query=query, axis=name, phrase=axis.phrase)
+        for name, axis in zip(AXES, plan.axes, strict=True)
+    ]
+
+
+def _graded(inquiry: Inquiry, frames: list[Evidence]) -> list[Evidence]:
+    """Rescored by the vision model: on each axis, the mean of its probabilities over 1 to 5."""
+    from scrubjay.media.picture import trim_bars
+
+    plan, view, models = inquiry.plan, inquiry.view, inquiry.models
+
+    def grade(frame: Evidence) -> Evidence:
+        time_s, prompts = frame.frame_s or 0.0, axis_prompts(plan, plan.queries[frame.query])
+
+        def ask() -> dict[str, Any]:
+            image, vision = trim_bars(view.frame(time_s).image), models.vision
+            grades = vision.choose([image], prompts, GRADES) @ np.arange(1, 6)
+            found = dict(zip(AXES, grades.tolist(), strict=True))
+            if isinstance(vision, VisualTokens):
+                found["features"] = vision.visual_features(image).astype(float).round(3).tolist()
+            return found
+
+        found = view.remember(time_s, ["grade", models.name("vision"), prompts], ask)
+        score = float(np.dot(plan.weights, [found[axis] for axis in AXES]) - 1) / 4
+        return frame.model_copy(update={"score": score, "data": frame.data | found})
+
+    return [grade(frame) for frame in frames]

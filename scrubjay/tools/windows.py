@@ -1,0 +1,181 @@
+"""Chooses the few frames to look at, in the way that the plan asks."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from scrubjay.evidence import Evidence, to_log_odds
+from scrubjay.index.view import FRAMES
+from scrubjay.records import Floats, Record, Span, vectors
+from scrubjay.tools import selection
+from scrubjay.tools.base import Inquiry, Tool
+from scrubjay.tools.embedding import EMBEDDING
+from scrubjay.tools.events import EVENTS
+from scrubjay.tools.ranker import frame_evidence
+
+MARGIN = 3.0  # in log-odds: a frame this far behind the best is irrelevant
+MATCH_MARGIN = 5.0  # and this far behind, not another showing of the same thing
+NO_MATCH = -6.0
+RECENCY = 1.5  # on a stream, what the newest frame gains over one long past
+RECENT_S = 10.0
+BURST_S = 2.0  # each side of the best moment
+MAX_COVERED = 1500  # embeddings compared pair by pair
+MOMENT_S = 1.0
+
+
+class Windows(Tool):
+    name = "windows"
+    description = "Chooses the frames to look at. Needed whenever the answer may be seen."
+    after = ("ranker",)
+    narrows = True
+    track = FRAMES
+
+    def gather(self, inquiry: Inquiry) -> list[Evidence]:
+        count = inquiry.method.frames or inquiry.models.profile.frames
+        ranked = [e for e in inquiry.upstream.get("ranker", ()) if e.frame_s is not None]
+        span = Span(inquiry.span.start_s, min(inquiry.span.end_s, inquiry.view.now_s))
+        match inquiry.method.selection:
+            case "uniform":
+                return _at_times(inquiry, _evenly(span, count))
+            case "last":
+                return _at_times(inquiry, span.end_s - np.arange(count))
+            case "event":
+                closed = inquiry.view.latest(EVENTS)
+                event = Span(closed.end_s if closed else 0.0, span.end_s)
+                return _at_times(inquiry, np.linspace(*event, count))
+            case "windows":
+                return _as_published(inquiry, ranked, span, count)
+        chosen = _by_plan(inquiry, ranked, span, count)
+        if inquiry.live and inquiry.plan.when.kind in ("any", "now") and inquiry.plan.goal == "fact":
+            chosen += _newest(inquiry, chosen)
+        return chosen
+
+
+def _by_plan(inquiry: Inquiry, ranked: list[Evidence], span: Span, count: int) -> list[Evidence]:
+    plan = inquiry.plan
+    if plan.when.kind == "now" and plan.look != "motion":
+        return _at_times(inquiry, [t for t in span.end_s - np.arange(count) if t >= span.start_s])
+    if plan.look in ("coverage", "unusual") or not ranked:
+        return _overview(inquiry, span, count)
+    chosen: list[Evidence] = []
+    for _, group in groupby(sorted(ranked, key=lambda e: e.query), key=lambda e: e.query):
+        frames = list(group)
+        if plan.look == "all":
+            chosen += _all(inquiry, frames)
+        elif plan.look == "motion":
+            best = max(frames, key=lambda e: e.score)
+            middle_s = span.end_s if plan.when.kind == "now" else best.start_s + MOMENT_S / 2
+            burst = Span(max(span.start_s, middle_s - BURST_S), min(span.end_s, middle_s + BURST_S))
+            chosen += _at_times(inquiry, np.linspace(*burst, count + 1), best.score)
+        else:
+            if plan.look in ("first", "last") and (runs := showings(frames)):
+                run = runs[0 if plan.look == "first" else -1]
+                since = {"since_s": run[0].start_s}
+                frames = [frame.model_copy(update={"data": frame.data | since}) for frame in run]
+            chosen += _best(inquiry, frames, count if len(plan.queries) == 1 else 1)
+    return chosen
+
+
+def showings(frames: Sequence[Evidence]) -> list[list[Evidence]]:
+    """Runs of consecutive frames that match about as well as the best one does."""
+    best = to_log_odds(max(frame.score for frame in frames))
+    runs: list[list[Evidence]] = []
+    for frame in sorted(frames, key=lambda e: e.start_s):
+        # A run survives a dip, but only a good match may count as one.
+        if to_log_odds(frame.score) > max(best - 1.5 * MATCH_MARGIN, NO_MATCH - MARGIN):
+            if not runs or frame.start_s > runs[-1][-1].end_s + 1e-3:
+                runs.append([])
+            runs[-1].append(frame)
+    floor = max(best - MATCH_MARGIN, NO_MATCH)
+    return [run for run in runs if to_log_odds(max(frame.score for frame in run)) > floor]
+
+
+def _all(inquiry: Inquiry, frames: list[Evidence]) -> Iterator[Evidence]:
+    runs = showings(frames)
+    if inquiry.plan.goal == "individuals":  # who comes and goes within a run counts too
+        matched = [frame for run in runs for frame in run]
+        kept = np.unique(np.linspace(0, len(matched) - 1, min(len(matched), 16)).astype(int))
+        owners = [number for number, run in enumerate(runs) for _ in run]
+        yield from (matched[i].model_copy(update={"data": {"showing": owners[i]}}) for i in kept)
+        return
+    for run in runs:
+        best = max(run, key=lambda e: e.score)
+        yield best.model_copy(update={"start_s": run[0].start_s, "end_s": run[-1].end_s})
+
+
+def _best(inquiry: Inquiry, frames: list[Evidence], count: int) -> list[Evidence]:
+    odds = np.array([to_log_odds(frame.score) for frame in frames], np.float32)
+    if inquiry.live and inquiry.plan.when.kind == "any":
+        ages_s = inquiry.view.now_s - np.array([frame.end_s for frame in frames])
+        odds += 2 * inquiry.plan.urgency * RECENCY * np.exp(-ages_s / RECENT_S)
+    chosen = selection.relevant(odds, _features(inquiry, frames), count, MARGIN)
+    return [_ranked(frames[i], place) for place, i in enumerate(chosen)]
+
+
+def _newest(inquiry: Inquiry, chosen: list[Evidence]) -> list[Evidence]:
+    """The present is always among the frames, though behind better matches from the past."""
+    if any(frame.end_s >= inquiry.view.now_s for frame in chosen):
+        return []
+    score = min((frame.score for frame in chosen), default=1.0) / 2
+    newest = _at_times(inquiry, [inquiry.view.now_s], score)
+    return [frame.model_copy(update={"data": {"newest": True}}) for frame in newest]
+
+
+def _as_published(inquiry: Inquiry, frames: list[Evidence], span: Span, count: int) -> list[Evidence]:
+    if not frames:
+        return []
+    frames = [frame for frame in frames if frame.query == 0]
+    windows = selection.cut_windows(np.array([f.start_s for f in frames], np.float32), span, count)
+    traverse = selection.newest_first if inquiry.live else selection.anchor_and_neighbours
+    relevance = np.array([frame.score for frame in frames], np.float32)
+    chosen = traverse(windows, relevance, _features(inquiry, frames))
+    return [_ranked(frames[i], place) for place, i in enumerate(chosen)]
+
+
+def _overview(inquiry: Inquiry, span: Span, count: int) -> list[Evidence]:
+    records = inquiry.view.records(EMBEDDING, inquiry.span)
+    if not records:
+        return _at_times(inquiry, _evenly(span, count))
+    frames = [frame_evidence(inquiry, record) for record in records]
+    stride = -(-len(records) // MAX_COVERED)
+    lengths_s = np.array([frame.end_s - frame.start_s + 0.01 for frame in frames], np.float32)
+    weights = np.add.reduceat(lengths_s, range(0, len(frames), stride))
+    choose = selection.unusual if inquiry.plan.look == "unusual" else selection.spread
+    if inquiry.plan.look == "coverage":
+        count *= 2
+    chosen = choose(vectors(records[::stride]), weights, count)
+    return [_ranked(frames[i * stride], place) for place, i in enumerate(chosen)]
+
+
+def _ranked(frame: Evidence, place: int) -> Evidence:
+    data = {name: value for name, value in frame.data.items() if name != "features"}
+    return frame.model_copy(update={"data": data | {"place": place}})
+
+
+def _evenly(span: Span, count: int) -> Floats:
+    return np.linspace(*span, 2 * count + 1, dtype=np.float32)[1::2]
+
+
+def _at_times(
+    inquiry: Inquiry, times_s: Sequence[float] | Floats, score: float = 1.0
+) -> list[Evidence]:
+    """The frame on screen at each time, once each."""
+    chosen: dict[float, Evidence] = {}
+    for time_s in map(float, times_s):
+        if record := inquiry.view.record_at(FRAMES, time_s):
+            near = Record(max(record.start_s, time_s - MOMENT_S), min(record.end_s, time_s + MOMENT_S))
+            published = inquiry.method.selection != "relevant"  # those look again at a still frame
+            frame = _ranked(frame_evidence(inquiry, near, score=score), len(chosen))
+            chosen.setdefault(time_s if published else record.start_s, frame)
+    return list(chosen.values())
+
+
+def _features(inquiry: Inquiry, frames: Sequence[Evidence]) -> Floats:
+    """What diversity is measured on: the scorer's own view of each frame."""
+    if all("features" in frame.data for frame in frames):
+        return np.array([frame.data["features"] for frame in frames], np.float32)
+    records = [inquiry.view.record_at(EMBEDDING, frame.frame_s or 0.0) for frame in frames]
+    known = [record.vector if record else None for record in records]
+    blank = np.zeros_like(next((v for v in known if v is not None), np.zeros(1, np.float32)))
+    return np.stack([blank if vector is None else vector for vector in known])
