@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from scrubjay.evidence import Citation as Citation
     from scrubjay.evidence import Evidence as Evidence
     from scrubjay.graph.ask import build_graph as build_graph
+    from scrubjay.live.notify import Alert as Alert
+    from scrubjay.live.session import Session as Session
+    from scrubjay.live.session import watch as watch
     from scrubjay.plan import Plan as Plan
     from scrubjay.records import Record as Record
     from scrubjay.settings import Settings as Settings
@@ -36,10 +39,13 @@ _EXPORTS = {
     "ScrubjayError": "errors",
     "Settings": "settings",
     "Tool": "tools.base",
+    "Session": "live.session",
+    "Alert": "live.notify",
     "ask": "api",
     "build_graph": "graph.ask",
     "export": "api",
     "index_video": "api",
+    "watch": "live.session",
 }
 __all__ = list(_EXPORTS)
 

@@ -1,7 +1,7 @@
 """The Python interface. The command is a thin layer over it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +20,11 @@ if TYPE_CHECKING:
     from scrubjay.graph.ask import Graph
 
 Video = str | os.PathLike[str]
+
+MEDIA_SUFFIXES = frozenset(
+    ".mp4 .m4v .mov .mkv .webm .avi .ts .mts .m2ts .mpg .mpeg .flv .wmv .3gp .ogv .mxf .gif "  # noqa: SIM905
+    ".mp3 .m4a .wav .flac .ogg .opus .aac".split()
+)
 
 
 def _quietly(done_s: float, total_s: float | None) -> None:
@@ -73,6 +78,24 @@ def index_video(
     indexed = index_file(Path(video).expanduser(), observing, Models(settings), progress=progress)
     _require_whole(indexed, video)
     return indexed
+
+
+def find_videos(paths: Iterable[Video]) -> list[Path]:
+    """The files among the paths, and the videos and recordings under the folders."""
+    found = []
+    for path in (Path(given).expanduser() for given in paths):
+        if not path.is_dir():
+            found.append(path)
+        elif inside := sorted(
+            file
+            for file in path.rglob("*")
+            if file.suffix.lower() in MEDIA_SUFFIXES and file.is_file()
+            if not any(part.startswith(".") for part in file.relative_to(path).parts)
+        ):
+            found += inside
+        else:
+            raise InputError(f"There are no videos under {path}.")
+    return list(dict.fromkeys(found))
 
 
 def export(

@@ -67,6 +67,8 @@ class Citation(BaseModel):
     frame_s: float | None = None
     frame_uri: str | None = None
     boxes: list[Box] = []
+    clock: str = ""  # the start as people read it: a position, or a camera's time of day
+    media_uri: str | None = None  # plays the span
 
     @classmethod
     def of(cls, evidence: Evidence, video: str) -> "Citation":

@@ -54,7 +54,7 @@ class Settings(BaseSettings):
 
     language: str | None = None  # of the speech; None detects it
     hints: Names = []  # names and jargon that the speech may hold
-    subtitles: bool = True
+    subtitles: bool | Path = Field(True, union_mode="left_to_right")  # or the file to use
     captions: bool = False  # for files; streams are captioned unless the captioner is off
 
     tools: Names = []  # Python files that define more tools

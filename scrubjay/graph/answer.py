@@ -4,11 +4,12 @@ from string import ascii_uppercase as LETTERS
 
 from langchain_core.messages import AIMessage
 
-from scrubjay.evidence import Answer, Citation
+from scrubjay.evidence import Answer
 from scrubjay.graph.answering.case import Case, Reply
 from scrubjay.graph.answering.looking import with_everything, with_few_frames
 from scrubjay.graph.answering.reading import guess, read
 from scrubjay.graph.answering.tally import tally
+from scrubjay.graph.citations import cite
 from scrubjay.graph.decompose import SEEING, requesting
 from scrubjay.graph.options import declining
 from scrubjay.graph.period import period_notes
@@ -41,13 +42,13 @@ def answer(state: AskState, context: Context) -> Update:
     else:
         text = DOES_NOT_SAY
     used = [*reply.used, *state["anchor"]] if reply.found else []
-    citations = {(e.track, e.start_s): Citation.of(e, asked.video) for e in reversed(used)}
-    ordered = [citations[key] for key in dict.fromkeys((e.track, e.start_s) for e in used)]
+    first_of_each = {(e.track, e.start_s): e for e in reversed(used)}
+    used = [first_of_each[key] for key in dict.fromkeys((e.track, e.start_s) for e in used)]
     result = Answer(
         text=text,
         choice=None if option is None else LETTERS[option],
         found=reply.found,
-        citations=ordered if plan.look == "all" else ordered[:MAX_CITATIONS],
+        citations=cite(used if plan.look == "all" else used[:MAX_CITATIONS], asked, context),
         notes=notes,
     )
     return {"answer": result, "unsure": False, "messages": [AIMessage(text)]}

@@ -83,7 +83,7 @@ def _next(state: AskState) -> str:
 def _timed(name: str, node: Node, context: Context) -> Any:
     def run(state: AskState) -> Update:
         began, first = time.perf_counter(), name == "ensure_index"
-        live = not first and state["asked"].origin is not None
+        live = not first and state["asked"].stream
         home = context.models.settings.home
         with asking(catalog.folder(home, state["asked"].key)) if live else nullcontext():
             update = node(state, context)

@@ -16,7 +16,8 @@ from scrubjay.graph.rules import plan_by_rules
 from scrubjay.graph.state import Asked, AskState, Context, Update
 from scrubjay.index import catalog
 from scrubjay.index.store import Store
-from scrubjay.ingest.files import index_file
+from scrubjay.ingest.files import EMBEDDER, index_file
+from scrubjay.ingest.streams import newest_s, require_same_embedder
 from scrubjay.text import printable, terms
 from scrubjay.tools.registry import observers
 
@@ -25,6 +26,8 @@ MAX_OPTION_CHARACTERS = 2000
 MAX_HISTORY = 4
 NAMED_TIME_REACH_S = 15.0
 STALE_S = 10.0
+
+Opened = tuple[str, dict[str, Any], dict[str, str]]  # the key, fields of Asked, failed tools
 
 
 def ensure_index(state: AskState, context: Context) -> Update:
@@ -37,9 +40,8 @@ def ensure_index(state: AskState, context: Context) -> Update:
     settings = context.models.settings
     if not settings.cache:
         context.models.forget()
-    failures: dict[str, str] = {}
     if key := catalog.known_stream(settings.home, video):
-        place = _stream(catalog.index_path(settings.home, key), at_s)
+        key, place, failures = _stream(video, key, at_s, context)
     else:
         key, place, failures = _file(Path(video).expanduser(), question, options, at_s, context)
     asked = Asked(video=video, key=key, question=question, options=options, history=history, **place)
@@ -87,7 +89,7 @@ def _options(options: Any) -> list[str]:
 
 def _file(
     path: Path, question: str, options: list[str], at_s: float | None, context: Context
-) -> tuple[str, dict[str, Any], dict[str, str]]:
+) -> Opened:
     models, write = context.models, get_stream_writer()
     until_s = math.inf if at_s is None else at_s
     if at_s is None and context.method.locate:
@@ -111,17 +113,25 @@ def _file(
     return indexed.key, place, indexed.failures
 
 
-def _stream(path: Path, at_s: float | None) -> dict[str, Any]:
-    with Store(path) as store:
-        origin, tracks = store.fact("origin"), store.tracks()
-    newest_s = max((track.until_s for track in tracks.values()), default=0.0)
-    if at_s is not None and at_s > newest_s:
+def _stream(name: str, key: str, at_s: float | None, context: Context) -> Opened:
+    models = context.models
+    with Store(catalog.index_path(models.settings.home, key)) as store:
+        require_same_embedder(store, models, name)
+        now_s, origin = newest_s(store), store.fact("origin")
+        tracks, failures = store.tracks(), store.fact("failures", {})
+        for track in tracks.values():
+            if track.embedder != models.name(EMBEDDER):
+                raise InputError(
+                    f"The stream {name} was indexed with {track.embedder}. "
+                    "Set text_embedding_model to that."
+                )
+    if at_s is not None and at_s > now_s:
         raise InputError(
-            f"The time {format_time(at_s)} is past the stream's end, {format_time(newest_s)}."
+            f"The time {format_time(at_s)} is past the stream's end, {format_time(now_s)}."
         )
     notes = []
-    if at_s is None and origin is not None and time.time() - origin - newest_s > STALE_S:
-        last = format_wall(origin + newest_s)
+    if at_s is None and origin is not None and time.time() - origin - now_s > STALE_S:
+        last = format_wall(origin + now_s)
         notes.append(f"The stream is not being received; its newest frame is from {last}.")
-    now_s = newest_s if at_s is None else at_s
-    return {"now_s": now_s, "live": True, "origin": origin, "notes": notes}
+    place = {"now_s": now_s if at_s is None else at_s, "origin": origin, "notes": notes}
+    return key, place | {"live": True, "stream": True}, failures

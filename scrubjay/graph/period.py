@@ -2,16 +2,15 @@
 
 from scrubjay.graph.state import Asked, Context
 from scrubjay.index import catalog
-from scrubjay.index.store import Store
+from scrubjay.index.store import GAPS, Store
 from scrubjay.plan import Plan
 from scrubjay.records import Span
 
-GAPS = "gaps"
 MAX_LISTED = 3
 
 
 def period_notes(asked: Asked, plan: Plan, span: Span, context: Context) -> list[str]:
-    if asked.origin is None:
+    if not asked.stream:
         return []
     with Store(catalog.index_path(context.models.settings.home, asked.key)) as store:
         expired_s = store.fact("expired_s", 0.0)

@@ -34,6 +34,7 @@ class Asked(BaseModel):
     history: list[tuple[str, str]] = []  # earlier questions and their answers
     now_s: float
     live: bool  # a stream, or a file `at` a time
+    stream: bool = False
     origin: float | None = None  # a stream's wall clock at time zero, in Unix seconds
     notes: list[str] = []
 

@@ -5,6 +5,7 @@ import os
 import re
 import stat
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from scrubjay.errors import InputError, MediaError
@@ -19,7 +20,7 @@ def file_key(home: Path, path: Path) -> str:
     """A hash of all the file's bytes, remembered while the file is unchanged."""
     before = stamp(path)
     name = os.fsencode(path.absolute())
-    with Database(home / "catalog.sqlite", _SCHEMA, version=1) as catalog:
+    with _open(home) as catalog:
         if known := catalog.rows("SELECT key FROM files WHERE path = ? AND stamp = ?", [name, before]):
             return known[0][0]
         settled = time.time_ns() - path.stat().st_ctime_ns > SETTLED_NS
@@ -73,3 +74,21 @@ def folder(home: Path, key: str) -> Path:
 
 def index_path(home: Path, key: str) -> Path:
     return folder(home, key) / "index.sqlite"
+
+
+def forget_key(home: Path, key: str) -> None:
+    with _open(home) as catalog:
+        catalog.rows("PRAGMA secure_delete = ON")
+        catalog.rows("DELETE FROM files WHERE key = ?", [key])
+
+
+def disk_use(video_folder: Path) -> int:
+    size = 0
+    for path in video_folder.rglob("*"):
+        with suppress(FileNotFoundError):  # a writer may be removing it
+            size += path.stat().st_size
+    return size
+
+
+def _open(home: Path) -> Database:
+    return Database(home / "catalog.sqlite", _SCHEMA, version=1)

@@ -54,6 +54,10 @@ class Database:
         with self._lock, explained(self.path):
             return self._connection.execute(sql, values).fetchall()
 
+    def script(self, sql: str) -> None:
+        with self._lock, explained(self.path):
+            self._connection.executescript(sql)
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         with self._lock, explained(self.path), self._connection:

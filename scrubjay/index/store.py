@@ -13,6 +13,7 @@ from scrubjay.records import EVERYTHING, OPEN, Box, Floats, Record, Span, Word
 from scrubjay.text import terms
 
 FORMAT = 1
+GAPS = "gaps"  # a stream's records of when nothing arrived
 
 _SCHEMA = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -93,6 +94,28 @@ class Store(Database):
                 "INSERT OR REPLACE INTO tracks (name, recipe, embedder) VALUES (?, ?, ?)",
                 [track, json.dumps(recipe), embedder],
             )
+
+    def drop_track(self, track: str) -> None:
+        with self.transaction():
+            self.rows("DELETE FROM records WHERE track = ?", [track])
+            self.rows("DELETE FROM tracks WHERE name = ?", [track])
+
+    def carry_on(self, track: str, recipe: dict[str, Any], embedder: str, from_s: float) -> None:
+        """Opens a track for more, keeping what it holds."""
+        self.rows(
+            "INSERT OR REPLACE INTO tracks (name, recipe, embedder, until_s) VALUES (?, ?, ?, ?)",
+            [track, json.dumps(recipe), embedder, from_s],
+        )
+
+    def drop_before(self, time_s: float) -> None:
+        with self.transaction():
+            self.rows("DELETE FROM records WHERE known_s < ? AND end_s <= ?", [time_s, time_s])
+            self.set_fact("expired_s", time_s)
+        self.shrink()
+
+    def shrink(self) -> None:
+        """Gives the space of deleted records back."""
+        self.script("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)")
 
     def append(
         self,

@@ -153,7 +153,7 @@ def _index(
         if decoder:
             decoder.on_end = lambda: _record_end(store, decoder, path)
         run_pipeline(run, todo, decoder, starts_s, report)
-    store.rows("PRAGMA incremental_vacuum")
+    store.shrink()
 
     result.worked, result.cpu_s = list(starts_s), run.cpu_s
     for name, error in run.failures.items():

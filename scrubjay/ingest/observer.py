@@ -7,6 +7,8 @@ watermark. So a slow tool holds no other back, and a new one needs no second dec
 import io
 import json
 import math
+import os
+import sys
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -40,6 +42,8 @@ class Observer(Feed):
 
     def drive(self) -> None:
         """Runs the tool to the end of its input, or until the run halts it."""
+        if self._run.paced and self._tool.niceness and sys.platform == "linux":
+            os.nice(self._tool.niceness)  # on Linux this is the thread's own
         try:
             for record in self._tool.observe(self):
                 known_s = self._reached_s if record.known_s is None else record.known_s
@@ -66,10 +70,13 @@ class Observer(Feed):
         return not (self._run.stopping or (self._run.paced and "source" in self._run.whole))
 
     def looks(self) -> Iterator["Look"]:
+        from scrubjay.media.decode import LOOK_S
+
         for look in self._inbox("picture"):
             if look.time_s >= self.start_s:
                 self._arrive(look.time_s)
                 yield look
+                self._reached_s = look.time_s + LOOK_S / 2
 
     def sounds(self) -> Iterator[Sound]:
         for sound in self._inbox("sound"):
@@ -88,6 +95,8 @@ class Observer(Feed):
         run = self._run
         inbox = run.inboxes[self._tool.track]
         while True:
+            if self.live and not inbox and kind == "picture":
+                self._save(self._reached_s)
             with run.changed:
                 run.changed.wait_for(lambda: inbox or run.stopping or "source" not in run.running)
                 item = inbox.popleft() if inbox and not run.stopping else None
@@ -153,14 +162,15 @@ class Observer(Feed):
         raise Halt
 
     def _is_late(self, time_s: float) -> bool:
-        return self._run.paced and self._run.newest_s - time_s > self._tool.patience_s
+        return self._run.paced and self._run.waited_s(time_s) > self._tool.patience_s
 
     def _arrive(self, time_s: float) -> None:
         """The tool is done with all input before `time_s`."""
         self._reached_s = time_s
         halts = self._run.stopping or self._mark(time_s) > self._run.until_s
-        every_s = LIVE_SAVE_EVERY_S if self.live else SAVE_EVERY_S
-        if halts or time.monotonic() - self._saved_at > every_s:
+        every_s = LIVE_SAVE_EVERY_S if self._run.paced else SAVE_EVERY_S
+        urgent = self._run.paced and self._pending
+        if halts or urgent or time.monotonic() - self._saved_at > every_s:
             self._save(time_s)
         if halts:
             raise Halt
@@ -171,6 +181,8 @@ class Observer(Feed):
     def _save(self, time_s: float, *, complete: bool = False) -> None:
         run, track = self._run, self._tool.track
         mark_s = self._mark(time_s)
+        if not (self._pending or complete or self.state) and mark_s == run.marks[track]:
+            return
         run.store.append(
             track,
             self._pending,

@@ -72,7 +72,9 @@ def _pump(run: Run, source: "Source", readers: Mapping[str, str]) -> None:
     for item in source.read(pictures_from_s, sound="sound" in readers.values()):
         kind = "sound" if isinstance(item, Sound) else "picture"
         with run.changed:
-            run.newest_s = max(run.newest_s, item[0])
+            if item[0] > run.newest_s:
+                run.newest_s = item[0]
+                run.arrivals.append((run.newest_s, time.monotonic()))
             for track in (track for track in readers if readers[track] == kind):
                 inbox = run.inboxes[track]
                 while len(inbox) >= CAPACITY[kind] and track in run.running and not run.stopping:

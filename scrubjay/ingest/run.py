@@ -2,6 +2,8 @@
 
 import math
 import threading
+import time
+from bisect import bisect_left
 from collections import Counter, deque
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -32,10 +34,19 @@ class Run:
     whole: set[str] = field(default_factory=set)  # tracks, and "source", that reached the end
     inboxes: dict[str, deque[Any]] = field(default_factory=dict)
     newest_s: float = 0.0  # how far the source has got
+    arrivals: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=1024))
     stopping: bool = False
     skipped_s: Counter[str] = field(default_factory=Counter)
     failures: dict[str, BaseException] = field(default_factory=dict)
     cpu_s: dict[str, float] = field(default_factory=dict)
+
+    def waited_s(self, time_s: float) -> float:
+        """How long input has been here. Playlists arrive in bursts, so it can be less than its lag."""
+        with self.changed:
+            i = bisect_left(self.arrivals, (time_s, 0.0))
+            if i == len(self.arrivals):
+                return 0.0
+            return min(self.newest_s - time_s, time.monotonic() - self.arrivals[i][1])
 
     def stop(self) -> None:
         with self.changed:

@@ -74,7 +74,7 @@ class Decoder:
         name: str,
         *,
         start_s: float = 0.0,
-        on_packet: Callable[[Packet], None] | None = None,
+        on_packet: Callable[[Packet], bool] | None = None,  # False ends the input
     ) -> None:
         self._container = container
         self._picture, self._sound = playable_streams(container, name)
@@ -93,8 +93,11 @@ class Decoder:
         waiting: list[Packet] = []
         newest_s = -math.inf
         if self._picture:
-            self._picture.thread_type = "AUTO"
+            # Frame threads each hold a frame back, which a live picture cannot wait for.
+            self._picture.thread_type = "SLICE" if self._on_packet else "AUTO"
         for packet in self._packets():
+            if self._on_packet and not self._on_packet(packet):
+                break
             if packet.stream is self._sound:
                 for frame in self._decode(packet) if sound else ():
                     yield from mixer.add(frame, frame.time)
@@ -144,8 +147,6 @@ class Decoder:
                     self.end_s = max(self.end_s, (shown_s or 0.0) + duration_s)
                 if packet.is_corrupt:
                     self._damaged_s.append(self.end_s)
-                if self._on_packet:
-                    self._on_packet(packet)
                 yield packet
         except av.FFmpegError as error:
             self.failure = error

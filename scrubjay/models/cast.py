@@ -10,9 +10,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from scrubjay.errors import ModelError, ScrubjayError
+from scrubjay.errors import ModelError
 from scrubjay.models import roles
 from scrubjay.models.hub import fetch
+from scrubjay.models.loading import LOADING, explained_load
 from scrubjay.models.profiles import CPU, Profile, choose_profile
 from scrubjay.records import Floats
 from scrubjay.settings import Settings
@@ -22,10 +23,8 @@ ROLES = (
     "speech", "ocr", "detection",
 )  # fmt: skip
 
-# One copy of a model serves every graph in the process. One lock serves all loading, because
-# transformers changes torch's global state while it builds a model.
-_loaded: dict[tuple[object, ...], Any] = {}
-_loading = threading.RLock()
+_loaded: dict[tuple[object, ...], Any] = {}  # one copy of a model serves every graph
+_OWN_LOCKS = {"ocr": threading.RLock(), "speech": threading.RLock()}  # these need not wait for torch
 
 
 class Models:
@@ -84,10 +83,10 @@ class Models:
     @property
     def speech(self) -> roles.Transcriber:
         def load(name: str) -> Any:
-            from scrubjay.models.whisper import Whisper, converted
+            from scrubjay.models.whisper import Whisper
 
-            folder = converted(fetch(name, "speech"), self.settings.model_cache)
-            return Whisper(folder, self.settings.device, self.threads)
+            settings = self.settings
+            return Whisper(fetch(name, "speech"), settings.model_cache, settings.device, self.threads)
 
         return self._get("speech", load)
 
@@ -102,6 +101,18 @@ class Models:
 
     def embed_text(self, texts: Sequence[str]) -> Floats:
         return self.text_embedding.embed(texts)
+
+    def warm_up(self, role: str) -> None:
+        """Loads a role and runs it once, since a model's first call is several times slower."""
+        from PIL import Image
+
+        blank, model = Image.new("RGB", (320, 240)), getattr(self, role)
+        if role == "image_embedding":
+            model.embed_images([blank])
+        elif role == "text_embedding":
+            model.embed(["ready"])
+        elif role == "vision" and isinstance(model, roles.Reviser):
+            self.vision.generate([blank, "Hello."], max_tokens=1)
 
     def forget(self) -> None:
         """Drops what the loaded models remember of earlier frames and texts."""
@@ -118,23 +129,15 @@ class Models:
             return chosen
         key = (kind or role, self.name(role), self.settings.device, self.threads)
         if key not in _loaded:
-            with _loading:
-                try:
-                    if key not in _loaded:
-                        _loaded[key] = load(str(chosen))
-                except ScrubjayError:
-                    raise
-                except Exception as error:  # each loader has errors of its own, with no common base
-                    raise ModelError(
-                        f"Cannot load {chosen} as the {role} model: {str(error).strip()[:300]}. "
-                        f"Check that it is whole and of the right kind, or change {role}_model."
-                    ) from error
+            with _OWN_LOCKS.get(role, LOADING), explained_load(str(chosen), role):
+                if key not in _loaded:
+                    _loaded[key] = load(str(chosen))
         return _loaded[key]
 
     def _runtime(self) -> Any:
         from scrubjay.models.runtime import Runtime
 
-        return Runtime.on(self.settings.device, self.threads)
+        return Runtime.on(self.settings.device, self.threads, self.settings.model_cache)
 
     def _torch(self, role: str, module: str, kind: str) -> Any:
         def load(name: str) -> Any:

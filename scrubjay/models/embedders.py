@@ -2,18 +2,21 @@
 
 import json
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 import transformers
 from PIL.Image import Image
 
+from scrubjay.models.loading import LOADING, explained_load
 from scrubjay.models.runtime import Runtime, Tokenizer, in_batches, unit
 from scrubjay.records import Floats
 
 CLIP_EVEN_ODDS = 0.3  # CLIP has no bias term; Video-RAG counts this cosine as a match
+MAX_QUANTIZED_WEIGHTS = 120_000_000  # base-sized towers; larger ones have not been checked in 8 bits
 IMAGE_BYTES = 100_000_000  # activations for one image in the largest default encoder
 MAX_TEXT_TOKENS = 256
 
@@ -27,21 +30,35 @@ class DualEncoder:
         self._scale = float(self._model.logit_scale.float().exp())
         self._bias = float(getattr(self._model, "logit_bias", -CLIP_EVEN_ODDS * self._scale))
         self._tokenizer = Tokenizer(folder)
+        self._threads = max(1, runtime.threads // 2)  # images are embedded beside speech and OCR
+        self._quantized: Any = None
+        self._processor: Any = None
         self.batch_size = runtime.batch_size(IMAGE_BYTES, on_cpu=1)
 
-    @cached_property
-    def _processor(self) -> "transformers.BaseImageProcessor":
-        return image_processor(self._folder)
-
     def embed_images(self, images: Sequence[Image]) -> Floats:
+        if self._processor is None:  # a question needs only the text tower
+            self._prepare_for_images()
+
         def run(batch: Sequence[Image]) -> torch.Tensor:
             pixels = self._processor(list(batch), return_tensors="pt")["pixel_values"]
+            if self._quantized:
+                return torch.from_numpy(self._quantized(pixels.numpy()))
             pixels = pixels.to(self._runtime.device, self._model.dtype)
             return self._model.get_image_features(pixel_values=pixels).pooler_output
 
-        # Images are embedded during ingest, beside speech and OCR.
-        with self._runtime.running(max(1, self._runtime.threads // 2)):
+        with self._runtime.running(self._threads):
             return unit(in_batches(images, self.batch_size, run))
+
+    def _prepare_for_images(self) -> None:
+        runtime = self._runtime
+        with LOADING, explained_load(str(self._folder), "image_embedding"):
+            size = sum(weight.numel() for weight in self._model.vision_model.parameters())
+            suits = size < MAX_QUANTIZED_WEIGHTS and any(map(runtime.has, ("avx512_vnni", "avx_vnni")))
+            if suits and self._quantized is None:
+                from scrubjay.models.quantized import QuantizedTower
+
+                self._quantized = QuantizedTower(self._folder, runtime.cache, self._threads)
+            self._processor = image_processor(self._folder)
 
     def embed_texts(self, texts: Sequence[str]) -> Floats:
         length = self._model.config.text_config.max_position_embeddings

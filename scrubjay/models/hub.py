@@ -40,3 +40,14 @@ def fetch(name: str, role: str) -> Path:
     except Exception as error:  # the hub's errors and its HTTP client's share no base
         cause = str(error).strip().splitlines()[0] if str(error).strip() else type(error).__name__
         raise ModelError(f"Cannot download the {role} model {name}: {cause} {fix}") from error
+
+
+def revision(name: str) -> str | None:
+    """The commit of a model in the local cache. None for a folder, or one never fetched."""
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        config = try_to_load_from_cache(name, "config.json")
+    except ValueError:
+        return None
+    return Path(config).parent.name if isinstance(config, str) else None

@@ -37,14 +37,15 @@ class PackedLinear(torch.nn.Module):
 class Runtime:
     device: torch.device
     threads: int
+    cache: Path  # for converted models
 
     @classmethod
-    def on(cls, name: str, threads: int) -> "Runtime":
+    def on(cls, name: str, threads: int, cache: Path) -> "Runtime":
         present = {"cuda": torch.cuda.is_available(), "mps": torch.mps.is_available(), "cpu": True}
         device = torch.device(next(k for k in present if present[k]) if name == "auto" else name)
         if not present[device.type]:
             raise ModelError(f"This torch cannot use the device {name}. Set device to 'auto'.")
-        return cls(device, threads)
+        return cls(device, threads, cache)
 
     @property
     def half(self) -> torch.dtype:
@@ -73,7 +74,7 @@ class Runtime:
         if self.device.type == "cpu" and dtype == torch.bfloat16:
             for parent in list(model.modules()):
                 for name, child in parent.named_children():
-                    # Fused attention reads its projection's weight without calling it.
+                    # Not subclasses: fused attention reads its projection's weight directly.
                     if type(child) is torch.nn.Linear:
                         setattr(parent, name, PackedLinear(child))
         return model

@@ -1,5 +1,6 @@
 """A local vision-language model, driven step by step so that its cache can be shared and cut."""
 
+import copy
 import hashlib
 import threading
 import time
@@ -8,7 +9,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 import transformers
@@ -20,10 +21,12 @@ from scrubjay.models.runtime import Runtime, Tokenizer
 from scrubjay.records import Floats
 
 REMEMBERED_IMAGES = 64
+REMEMBERED_PREFIXES = 2
+PREFIX_TOKENS = 400  # a shorter prefix is not worth a pass of its own
 GUESS_TOKENS = 8  # how much of a draft one step tries
 
 
-@dataclass
+@dataclass(eq=False)
 class Seen:
     """An image after the encoder."""
 
@@ -41,6 +44,16 @@ class _Turn:
         self.cache.crop(-count)
         self.position -= count
 
+    def fork(self) -> "_Turn":
+        """The layers replace their tensors and never change them, so forks can share these."""
+        cache = copy.copy(self.cache)
+        cache.layers = [copy.copy(layer) for layer in self.cache.layers]
+        return _Turn(cache, self.position)
+
+
+Part = Seen | tuple[int, ...]
+T = TypeVar("T")
+
 
 class LocalVlm(ABC):
     """Fills the vision and text roles. Each call has its own cache, so threads need no lock."""
@@ -55,7 +68,8 @@ class LocalVlm(ABC):
         self.tokenizer = Tokenizer(folder)
         self._end = self.tokenizer.ids(self.end_of_turn, control=True)[0]
         self._seen: OrderedDict[bytes, Seen] = OrderedDict()
-        self._seen_lock = threading.Lock()
+        self._prefixes: OrderedDict[tuple[Any, ...], _Turn] = OrderedDict()
+        self._memory_lock = threading.Lock()
 
     @abstractmethod
     def encode(self, image: Image) -> Seen: ...
@@ -76,11 +90,10 @@ class LocalVlm(ABC):
         closing = self.tokenizer.ids(self.closing, control=True) + lead
         tails = [self.tokenizer.ids(ending) + closing for ending in endings]
         with self.runtime.running():
-            ids, images = self.tokens(prompt)
             if len(tails) == 1:
-                logits = self._start(ids + tails[0], images, keep=1)[1]
+                logits = self._prefill(self._parts(prompt), tails[0], keep=1)[1]
             else:
-                turn, _ = self._start(ids, images, keep=1)
+                turn, _ = self._prefill(self._parts(prompt), [], keep=1)
                 turn.cache.batch_repeat_interleave(len(tails))
                 width, shortest = max(map(len, tails)), min(map(len, tails))
                 padded = [tail + [self._end] * (width - len(tail)) for tail in tails]
@@ -99,10 +112,10 @@ class LocalVlm(ABC):
         draft = list(draft[:max_tokens])
         with self.runtime.running():
             began = time.perf_counter()
-            ids, images = self.tokens(prompt, proceed)
+            parts = self._parts(prompt, proceed)
             encoded = time.perf_counter()
-            ids += self.tokenizer.ids(self.closing, control=True)
-            turn, logits = self._start(ids + draft, images, keep=len(draft) + 1)
+            closing = self.tokenizer.ids(self.closing, control=True)
+            turn, logits = self._prefill(parts, closing + draft, keep=len(draft) + 1)
             log_probs = logits[:-1].log_softmax(-1).cpu()
             reused = keep(log_probs[range(len(draft)), draft].numpy(), log_probs.amax(-1).numpy())
             turn.drop(len(draft) - reused)
@@ -129,33 +142,51 @@ class LocalVlm(ABC):
             return self._see(image).tokens.float().mean(dim=0).cpu().numpy()
 
     def forget(self) -> None:
-        with self._seen_lock:
+        with self._memory_lock:
             self._seen.clear()
+            self._prefixes.clear()
 
-    def tokens(
-        self, prompt: Prompt, proceed: Callable[[], bool] = lambda: True
-    ) -> tuple[list[int], list[Seen]]:
-        ids, images = self.tokenizer.ids(self.opening, control=True), []
+    def _parts(self, prompt: Prompt, proceed: Callable[[], bool] = lambda: True) -> list[Part]:
+        parts: list[Part] = [tuple(self.tokenizer.ids(self.opening, control=True))]
         for part in prompt:
             if isinstance(part, str):
-                ids += self.tokenizer.ids(part)
+                parts.append(tuple(self.tokenizer.ids(part)))
             elif proceed():
-                images.append(self._see(part))
-                ids += images[-1].ids
-        return ids, images
+                parts.append(self._see(part))
+        return parts
 
     def _see(self, image: Image) -> Seen:
         """The ranker, the captioner and the answer share a frame's visual tokens."""
         key = hashlib.sha256(image.tobytes() + repr(image.size).encode()).digest()
-        seen = self._seen.get(key) or self.encode(image)
-        with self._seen_lock:
-            self._seen[key] = seen
-            self._seen.move_to_end(key)
-            while len(self._seen) > REMEMBERED_IMAGES:
-                self._seen.popitem(last=False)
-        return seen
+        return self._recall(self._seen, REMEMBERED_IMAGES, key, lambda: self.encode(image))
 
-    def _start(self, ids: list[int], images: list[Seen], keep: int) -> tuple[_Turn, torch.Tensor]:
+    def _recall(
+        self, memory: OrderedDict[Any, T], size: int, key: Any, compute: Callable[[], T]
+    ) -> T:
+        value = memory.get(key) or compute()
+        with self._memory_lock:
+            memory[key] = value
+            memory.move_to_end(key)
+            while len(memory) > size:
+                memory.popitem(last=False)
+        return value
+
+    def _prefill(self, parts: list[Part], tail: list[int], keep: int) -> tuple[_Turn, torch.Tensor]:
+        """Runs a prompt. Long frames or text before its last part are kept for the next prompt.
+
+        The split depends on the prompt alone, so the result does not depend on what came before.
+        """
+        pictured = max((i + 1 for i, part in enumerate(parts) if isinstance(part, Seen)), default=1)
+        for split in (len(parts) - 1, pictured):
+            start = pictured if split > pictured else 0
+            if pictured <= split < len(parts) and len(_ids(parts[start:split])) > PREFIX_TOKENS:
+                prefix = parts[:split]
+                turn = self._recall(
+                    self._prefixes, REMEMBERED_PREFIXES, tuple(prefix),
+                    lambda: self._prefill(prefix, [], keep=1)[0],  # noqa: B023
+                ).fork()  # fmt: skip
+                return turn, self._step(turn, [_ids(parts[split:]) + tail], keep)[0]
+        ids, images = _ids(parts) + tail, [part for part in parts if isinstance(part, Seen)]
         tensor = torch.tensor([ids], device=self.runtime.device)
         inputs = {"position_ids": torch.arange(len(ids), device=tensor.device)[None]}
         if images:
@@ -172,6 +203,10 @@ class LocalVlm(ABC):
             tensor, position_ids=positions.expand_as(tensor), cache=turn.cache, use_cache=True,
             logits_to_keep=keep,
         ).logits.float()  # fmt: skip
+
+
+def _ids(parts: list[Part]) -> list[int]:
+    return [token for part in parts for token in (part.ids if isinstance(part, Seen) else part)]
 
 
 def continuation(reply: Sequence[int], draft: Sequence[int]) -> list[int]:

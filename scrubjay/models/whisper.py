@@ -1,8 +1,6 @@
 """Speech to timed words with faster-whisper, on windows packed full of voice."""
 
-import hashlib
 import os
-import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
@@ -15,9 +13,10 @@ from faster_whisper import WhisperModel
 from faster_whisper.tokenizer import Tokenizer
 from faster_whisper.transcribe import get_compression_ratio, get_suppressed_tokens
 from faster_whisper.vad import VadOptions, get_speech_timestamps
-from filelock import FileLock
 
 from scrubjay.errors import InputError
+from scrubjay.models.conversion import converted
+from scrubjay.models.loading import LOADING
 from scrubjay.records import SAMPLE_RATE, Floats, Sound, Span, Word
 
 WINDOW_FRAMES = 3000  # 30 s of spectrogram
@@ -43,32 +42,21 @@ class _Reading(NamedTuple):
     log_prob: float  # the mean over its tokens
 
 
-def converted(folder: Path, cache: Path) -> Path:
-    """The model in CTranslate2's format. A conversion cut short is never taken for a whole one."""
-    if (folder / "model.bin").exists():
-        return folder
-    weights = sorted(folder.glob("model*.safetensors"))
-    if not weights:
-        raise OSError("it has neither model.bin nor safetensors weights")
-    identity = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime) for path in weights]
-    target = cache / "whisper" / hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
-    if not target.exists():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(target.with_suffix(".lock")):
-            if not target.exists():
-                import scrubjay.models.runtime  # noqa: F401  quiets transformers
+def _in_own_format(folder: Path, cache: Path) -> Path:
+    def convert(draft: Path) -> None:
+        with LOADING:
+            import scrubjay.models.runtime  # noqa: F401  quiets transformers
 
-                draft = target.with_suffix(".partial")
-                shutil.rmtree(draft, ignore_errors=True)
-                ctranslate2.converters.TransformersConverter(
-                    str(folder), copy_files=["tokenizer.json", "preprocessor_config.json"]
-                ).convert(str(draft), quantization="float16")
-                draft.rename(target)
-    return target
+            ctranslate2.converters.TransformersConverter(
+                str(folder), copy_files=["tokenizer.json", "preprocessor_config.json"]
+            ).convert(str(draft), quantization="float16")
+
+    return folder if (folder / "model.bin").exists() else converted(folder, cache, "whisper", convert)
 
 
 class Whisper:
-    def __init__(self, folder: Path, device: str, threads: int) -> None:
+    def __init__(self, folder: Path, cache: Path, device: str, threads: int) -> None:
+        self.folder = _in_own_format(folder, cache)
         kind, _, ordinal = device.partition(":")
         on_gpu = kind in ("auto", "cuda") and ctranslate2.get_cuda_device_count() > 0
         # CTranslate2 leaves its AVX-512 kernels off unless asked.
@@ -76,7 +64,7 @@ class Whisper:
             os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
         self._workers = 1 if on_gpu else min(threads, 2)
         self._whisper = WhisperModel(
-            str(folder),
+            str(self.folder),
             device="cuda" if on_gpu else "cpu",
             device_index=int(ordinal or 0),
             compute_type="auto" if on_gpu else "int8",
@@ -122,7 +110,9 @@ class Whisper:
         guess: str | None = None,
     ) -> list[Run]:
         features = np.stack([self._features(sound, window) for window in windows])
-        states = np.array(self._model.encode(_storage(features), to_cpu=True))
+        # On a processor the encoder gains nothing from a batch, and outgrows the cache.
+        parts = [features] if self._model.device == "cuda" else features[:, None]
+        states = np.concatenate([self._model.encode(_storage(part), to_cpu=True) for part in parts])
         runs: list[Run] = []
         spoken: dict[str, list[int]] = {}
         for i, window in enumerate(windows):

@@ -12,6 +12,7 @@ from scrubjay.evidence import Evidence
 from scrubjay.media.sidecar import find_sidecar
 from scrubjay.models.cast import Models
 from scrubjay.records import SAMPLE_RATE, Record, Sound, Span
+from scrubjay.settings import Settings
 from scrubjay.tools.base import Feed, Inquiry, Tool
 from scrubjay.tools.retrieval import retrieve
 from scrubjay.tools.sentences import WINDOW_S, pack, sentences, spread
@@ -29,19 +30,20 @@ class Asr(Tool):
     track = "speech"
     reads = "sound"
     patience_s = 60.0
+    niceness = 0
 
     def recipe(self, models: Models, path: Path | None) -> Mapping[str, Any]:
         settings = models.settings
-        if settings.subtitles and path and (sidecar := find_sidecar(path, settings.language)):
+        if path and (sidecar := _sidecar(path, settings)):
             with sidecar.open("rb") as file:
                 return {"subtitles": hashlib.file_digest(file, "sha256").hexdigest()}
         return {"model": models.name("speech")} | settings.model_dump(
-            include={"language", "hints", "subtitles"}
+            mode="json", include={"language", "hints", "subtitles"}
         )
 
     def observe(self, feed: Feed) -> Iterator[Record]:
         fresh = feed.settings.subtitles and feed.start_s == 0
-        if fresh and feed.path and (cued := _from_subtitles(feed.path, feed.settings.language)):
+        if fresh and feed.path and (cued := _from_subtitles(feed.path, feed.settings)):
             yield from cued
         else:
             yield from _from_sound(feed)
@@ -50,10 +52,16 @@ class Asr(Tool):
         return retrieve(inquiry, self.track, on_screen=False)
 
 
-def _from_subtitles(path: Path, language: str | None) -> list[Record]:
+def _sidecar(video: Path, settings: Settings) -> Path | None:
+    if isinstance(settings.subtitles, Path):
+        return settings.subtitles
+    return find_sidecar(video, settings.language) if settings.subtitles else None
+
+
+def _from_subtitles(path: Path, settings: Settings) -> list[Record]:
     from scrubjay.media.subtitles import read_embedded, read_sidecar
 
-    sidecar = find_sidecar(path, language)
+    sidecar = _sidecar(path, settings)
     cues = (read_sidecar(sidecar) if sidecar else []) or read_embedded(path)
     records: list[Record] = []
     for speaker, turn in groupby(cues, key=lambda cue: cue.speaker):

@@ -46,6 +46,7 @@ class Tool:
     narrows: bool = False  # its evidence takes the place of theirs
     reads: str = FRAMES  # what `observe` follows: a track, "sound" or "picture"
     patience_s: float = 5.0  # on a stream, input older than this is skipped; inf skips nothing
+    niceness: int = 10  # on a stream, from 0 for the most urgent work to 19 for the least
 
     @property
     def track(self) -> str:

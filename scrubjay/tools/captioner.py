@@ -1,6 +1,6 @@
 """Captions each event, reusing as much of the last caption as the new frames bear out."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from scrubjay.evidence import Evidence
 from scrubjay.models.cast import Models
 from scrubjay.models.roles import Prompt, Reviser, Revision
 from scrubjay.prompts import render
-from scrubjay.records import Floats, Record, Span
+from scrubjay.records import Floats, Frame, Record, Span
 from scrubjay.tools.base import Feed, Inquiry, Tool
 from scrubjay.tools.events import EVENTS
 from scrubjay.tools.retrieval import retrieve
@@ -42,11 +42,11 @@ def divergence(log_probs: Floats, best: Floats) -> int:
     return len(log_probs)
 
 
-def caption_prompt(feed_frame: Any, event: Span, count: int) -> Prompt:
+def caption_prompt(frame_at: Callable[[float], Frame], event: Span, count: int) -> Prompt:
     from scrubjay.media.picture import trim_bars
 
     times_s = np.linspace(*event, 2 * count + 1)[1::2]
-    return [*(trim_bars(feed_frame(float(t)).image) for t in times_s), render("caption")]
+    return [*(trim_bars(frame_at(float(t)).image) for t in times_s), render("caption")]
 
 
 class Captioner(Tool):
@@ -54,7 +54,8 @@ class Captioner(Tool):
     description = "Finds events by their descriptions."
     track = CAPTION
     reads = EVENTS
-    patience_s = 10.0
+    patience_s = 2.0
+    niceness = 19
 
     def recipe(self, models: Models, path: Path | None) -> Mapping[str, Any]:
         return {"model": models.name("vision"), "divergence": models.settings.method.divergence}

@@ -21,6 +21,7 @@ WAITS_S = ((0.5, 1.0), (0.03, 2.0), (0.002, 4.0))
 class Embedding(Tool):
     name = EMBEDDING
     patience_s = 1.5
+    niceness = 0
 
     def recipe(self, models: Models, path: Path | None) -> Mapping[str, Any]:
         return {"model": models.name("image_embedding")}

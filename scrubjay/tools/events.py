@@ -15,7 +15,7 @@ WINDOW = 8
 DEVIATIONS = 0.7
 LONGEST_S = 30.0
 # The floor: the least depth of a boundary. Less is needed where the pixels cut too.
-FLOOR, FLOOR_AT_CUT = (2 * 0.33) ** 2, (2 * 0.12) ** 2
+FLOOR, FLOOR_AT_CUT = (2 * 0.38) ** 2, (2 * 0.12) ** 2
 
 
 def depths(similarities: Sequence[float]) -> list[float]:

@@ -9,7 +9,7 @@ from scrubjay.records import Record
 from scrubjay.tools.base import NEVER_SKIP, Feed, Tool
 
 ANY_CHANGE = 2e-5  # of the thumbnail: four pixels, or one character on a 1080p screen
-IN_MOTION = 0.003
+IN_MOTION = 0.0006  # more than typing or a pointer
 BUSY = 0.03
 CUT, CUT_OVER_MOTION = 0.12, 2.5
 MIN_GAP_S = 1.0
@@ -59,6 +59,7 @@ class Frames(Tool):
     name = FRAMES
     reads = "picture"
     patience_s = NEVER_SKIP
+    niceness = 0
 
     def observe(self, feed: Feed) -> Iterator[Record]:
         from scrubjay.media.picture import change, to_jpeg

@@ -1,6 +1,6 @@
 """The text on a screen, kept up to date by reading only what changed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 import numpy as np
@@ -11,7 +11,8 @@ from scrubjay.models.roles import TextSpotter
 from scrubjay.records import Box, Floats
 from scrubjay.text import terms
 
-STILL_SIDE, MOVING_SIDE = 1280, 512  # at most, for finding lines; they are read at full size
+# Lines are found on a smaller picture, and read at full size.
+STILL_SCALE, STILL_SIDE, BUSY_SIDE = 0.75, 1280, 512
 MIN_SIDE = 480
 INK = 48  # levels; text changes a pixel by more than compression does
 MIN_INK_PIXELS = 8
@@ -22,44 +23,38 @@ MAX_LINES = 300
 
 
 def reread(
-    spotter: TextSpotter,
-    image: Image,
-    before: Image | None,
-    lines: Sequence[Box],
-    *,
-    moving: bool,
+    spotter: TextSpotter, image: Image, before: Image | None, lines: Sequence[Box], *, busy: bool
 ) -> list[Box]:
     """The lines in `image`, given those in `before`. An unreadable line has an empty label."""
     width, height = image.size
     if before is None or before.size != image.size:
         changed, lines = np.ones((height, width), bool), []
     else:
-        changed = changed_pixels(np.asarray(before.convert("L")), np.asarray(image.convert("L")), INK)
-    if np.count_nonzero(changed) < MIN_INK_PIXELS:
-        return list(lines)
+        changed = changed_pixels(*(np.asarray(i.convert("L")) for i in (before, image)), INK)
 
     def unchanged(box: Box) -> bool:
         rows = slice(int(box.top * height), int(box.bottom * height))
         columns = slice(int(box.left * width), int(box.right * width))
         return np.count_nonzero(changed[rows, columns]) < MIN_INK_PIXELS
 
-    top, bottom = _band(np.flatnonzero(changed.any(axis=1)), lines, height)
     longest = max(width, height)
-    scale = min(max(longest, MIN_SIDE), MOVING_SIDE if moving else STILL_SIDE) / longest
-    found = spotter.find(image.crop((0, top, width, bottom)), scale)[:MAX_LINES]
-    kept = [line for line in lines if not top <= line.centre[1] * height < bottom]
+    side = BUSY_SIDE if busy else min(STILL_SCALE * longest, STILL_SIDE)
+    scale = max(side, MIN_SIDE) / longest
+    kept = [line for line in lines if unchanged(line)]
     fresh: list[Floats] = []
-    for corners in (corners + np.array([0, top], np.float32) for corners in found):
-        box = _box(corners, image.size)
-        known = next((line for line in lines if line.iou(box) > SAME_PLACE), None)
-        if known and unchanged(box) and unchanged(known):
-            kept.append(known)
-        else:
-            fresh.append(corners)
+    for region in _regions(changed, lines):
+        for corners in spotter.find(image.crop(region), scale):
+            corners = corners + np.array(region[:2], np.float32)
+            box = _box(corners, image.size)
+            covered = [k for k in kept if k.shared_area(box) > SAME_PLACE * min(k.area, box.area)]
+            if not (covered and unchanged(box)):
+                fresh.append(corners)
+                kept = [line for line in kept if line not in covered]
+    fresh = fresh[:MAX_LINES]
     for corners, (text, score) in zip(fresh, spotter.read(image, fresh), strict=True):
         label = text if score >= MIN_CONFIDENCE and terms(text) else ""
         kept.append(_box(corners, image.size)._replace(label=label, score=round(score, 2)))
-    return list(dict.fromkeys(kept))
+    return kept
 
 
 def as_text(lines: Sequence[Box]) -> str:
@@ -84,16 +79,26 @@ def same_text(one: str, other: str, *, moving: bool) -> bool:
     return SequenceMatcher(None, one.lower(), other.lower()).ratio() > 0.95
 
 
-def _band(rows: np.ndarray, lines: Sequence[Box], height: int) -> tuple[int, int]:
-    """The rows that changed, widened until their edges cut no known line."""
-    top, bottom = max(0, int(rows[0]) - MARGIN), min(height, int(rows[-1]) + MARGIN)
-    for line in sorted(lines, key=lambda box: -box.top):
-        if line.top * height < top < line.bottom * height:
-            top = max(0, int(line.top * height) - 2)
-    for line in sorted(lines, key=lambda box: box.bottom):
-        if line.top * height < bottom < line.bottom * height:
-            bottom = min(height, int(line.bottom * height) + 2)
-    return top, bottom
+def _regions(changed: np.ndarray, lines: Sequence[Box]) -> Iterator[tuple[int, int, int, int]]:
+    """Rectangles around what changed, which cut no known line and do not overlap."""
+    height, width = changed.shape
+    edges = np.array([line[1:5] for line in lines]).reshape(-1, 4) * [width, height, width, height]
+    boxes = np.clip(edges, 0, None).astype(int).tolist()
+    wanted = changed.copy()
+    for left, top, right, bottom in boxes:
+        if np.count_nonzero(changed[top:bottom, left:right]) >= MIN_INK_PIXELS:
+            wanted[top:bottom, left:right] = True
+    rows = np.flatnonzero(wanted.any(axis=1))
+    for band in np.split(rows, np.flatnonzero(np.diff(rows) > 2 * MARGIN) + 1):
+        if not len(band) or np.count_nonzero(changed[band[0] : band[-1] + 1]) < MIN_INK_PIXELS:
+            continue
+        top, bottom = int(band[0]), int(band[-1]) + 1
+        columns = np.flatnonzero(wanted[top:bottom].any(axis=0))
+        left, right = int(columns[0]) - MARGIN, int(columns[-1]) + MARGIN
+        for line in boxes:  # a line that grew is found whole
+            if line[1] < bottom and line[3] > top and line[0] < right and line[2] > left:
+                left, right = min(left, line[0] - MARGIN), max(right, line[2] + MARGIN)
+        yield max(left, 0), max(top - MARGIN, 0), min(right, width), min(bottom + MARGIN, height)
 
 
 def _box(corners: Floats, size: tuple[int, int]) -> Box:

@@ -83,13 +83,12 @@ def _prompt(
         parts.append(case.image(frame))
     text = render(
         "question",
-        evidence=words,
         history=case.asked.history,
         question=case.asked.question,
         multiple_choice=bool(case.options),
         may_decline=may_decline,
     )
-    return [*parts, text]
+    return [*parts, render("evidence", evidence=words), text]
 
 
 def _vote(case: Case, prompt: Sequence[str | Image], *, rotate: bool) -> Floats:

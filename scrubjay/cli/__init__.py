@@ -1,0 +1,39 @@
+"""The `scrubjay` command. Each subcommand imports what it needs, so that the others start fast."""
+
+import os
+import sys
+
+import typer
+
+from scrubjay.cli import asking, evaluating, library, watching
+from scrubjay.cli.terminal import complain
+from scrubjay.errors import ScrubjayError
+
+app = typer.Typer(
+    help="Ask long videos and live streams questions, with local models and cited moments.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(asking.ask)
+app.command()(library.index)
+app.command()(library.export)
+app.command("list")(library.list_videos)
+app.command()(library.forget)
+app.command()(watching.watch)
+app.command("eval")(evaluating.evaluate)
+app.command()(evaluating.compare)
+
+
+def main() -> None:
+    # A file called -draft.mp4 is a file, not five options.
+    arguments = [
+        f"./{word}" if word.startswith("-") and "." in word and os.path.isfile(word) else word  # noqa: PTH113
+        for word in sys.argv[1:]
+    ]
+    try:
+        app(arguments, prog_name="scrubjay")
+    except ScrubjayError as error:
+        complain(f"Error: {error}")
+        sys.exit(1)

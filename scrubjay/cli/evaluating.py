@@ -1,0 +1,101 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from scrubjay.cli.terminal import AsJson, SettingsFile, load_settings, progress_bar, say, say_json
+
+MAX_LISTED = 10
+
+
+def evaluate(
+    suite: Annotated[Path, typer.Argument(help="A suite, or a benchmark's own annotation file.")],
+    out: Annotated[Path | None, typer.Option(help="The run's folder. A run there resumes.")] = None,
+    video_root: Annotated[Path | None, typer.Option(help="Default: the suite's folder.")] = None,
+    preset: Annotated[str | None, typer.Option(help="A published method or a baseline.")] = None,
+    without: Annotated[list[str] | None, typer.Option(help="A tool to switch off.")] = None,
+    kind: Annotated[list[str] | None, typer.Option(help="Only this kind or group.")] = None,
+    split: Annotated[str | None, typer.Option(help="Only this split.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Only the first so many.")] = None,
+    sample: Annotated[int | None, typer.Option(min=1, help="A random sample of this size.")] = None,
+    seed: Annotated[int, typer.Option(help="For the sample.")] = 0,
+    judge: Annotated[str | None, typer.Option(help="A text model to mark open tasks.")] = None,
+    subtitles: Annotated[bool, typer.Option("--subtitles", help="Use Video-MME's own.")] = False,
+    no_cache: Annotated[bool, typer.Option("--no-cache", help="For timings.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only check the suite.")] = False,
+    as_json: AsJson = False,
+    settings: SettingsFile = None,
+) -> None:
+    """Run a suite of questions, and report accuracy, evidence and time."""
+    from scrubjay import evals
+    from scrubjay.evals import summary
+
+    chosen = load_settings(settings, preset=preset, without=without)
+    shared: dict[str, Any] = {
+        "video_root": video_root, "settings": chosen.but(cache=False) if no_cache else chosen,
+        "kinds": kind or (), "split": split, "limit": limit, "sample": sample, "seed": seed,
+    }  # fmt: skip
+    if dry_run:
+        plan = evals.dry_run(suite, **shared)
+        if as_json:
+            return say_json(asdict(plan))
+        say(f"{plan.questions} questions on {plan.videos} videos; {plan.hours_to_index:.2f} hours to index.")
+        _list("missing videos", plan.missing, len(plan.missing))
+        return _list("broken rows", plan.broken, len(plan.broken))
+
+    with progress_bar(f"Asking {suite.name}") as progress:
+        run = evals.evaluate(suite, out=out, judge=judge, subtitles=subtitles, progress=progress, **shared)
+    figures = run.summary()
+    if as_json:
+        say_json(summary.as_json(figures) | {"folder": str(run.folder)})
+    else:
+        _show(figures)
+        say(f"\nReport: {run.folder / 'report.html'}")
+    if len(figures["failed"]) == figures["questions"]:
+        raise typer.Exit(1)
+    return None
+
+
+def compare(
+    first: Annotated[Path, typer.Argument(help="A run's folder.")],
+    second: Path,
+    options_only: Annotated[bool, typer.Option("--options-only", help="Leave out open questions.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Compare two runs on the questions that both scored."""
+    from scrubjay import evals
+    from scrubjay.evals import summary
+
+    result = evals.compare(first, second, options_only=options_only)
+    if as_json:
+        return say_json(summary.as_json(vars(result)))
+    change, low, high, size = result.difference
+    say(f"{result.first:6.1%}  {first}  ({len(result.only_first)} right only here)")
+    say(f"{result.second:6.1%}  {second}  ({len(result.only_second)} right only here)")
+    return say(f"{change:+6.1%}  on {size} questions; 95% interval {low:+.1%} to {high:+.1%}")
+
+
+def _show(figures: dict[str, Any]) -> None:
+    overall = ("accuracy", "evidence_recall", "declined_answerable", "declined_unanswerable")
+    headline = {name.replace("_", " "): figures[name] for name in overall if figures[name]}
+    for rates in filter(None, (figures["by_kind"], figures["by_group"], figures["by_split"], headline)):
+        for name, (value, low, high, size) in rates.items():
+            say(f"{name:<28} {value:6.1%}  ({low:.0%} to {high:.0%}, of {size})")
+        say("")
+    if len(figures["official"]) > 1:
+        say(", ".join(f"{name} {100 * value:.1f}" for name, value in figures["official"].items()))
+    if figures["median_s"]:
+        nodes = ", ".join(f"{node} {s:.2f}" for node, s in figures["mean_node_s"].items() if s >= 0.005)
+        say(f"Median {figures['median_s']:.2f} s a question. Mean by node: {nodes}")
+    if figures["not_scored"]:
+        say(f"{figures['not_scored']} not scored: they have no answer, or need --judge.")
+    _list("questions failed", [f"{id_}: {why}" for id_, why in figures["failed"].items()])
+    _list("broken rows", figures["broken"])
+
+
+def _list(label: str, items: list[str], most: int = MAX_LISTED) -> None:
+    if items:
+        say(f"{len(items)} {label}" + (f", the first {most}:" if len(items) > most else ":"))
+        for item in items[:most]:
+            say(f"  {item}")

@@ -1,0 +1,87 @@
+import logging
+import signal
+import sys
+import threading
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scrubjay.cli.terminal import (
+    AsJson,
+    SettingsFile,
+    complain,
+    load_settings,
+    say,
+    say_json,
+    show_answer,
+)
+from scrubjay.errors import InputError
+
+if TYPE_CHECKING:
+    from scrubjay.live.notify import Alert
+    from scrubjay.live.session import Session
+
+
+def watch(
+    source: Annotated[
+        str, typer.Argument(help="An rtsp, rtmp or http address, 'webcam', or a file.")
+    ],
+    name: Annotated[str | None, typer.Option(help="Ask by this name; its index carries on.")] = None,
+    alert: Annotated[
+        list[str] | None, typer.Option(help="Report when this comes true.", metavar="CONDITION")
+    ] = None,
+    webhook: Annotated[str | None, typer.Option(help="POST alerts here.", metavar="URL")] = None,
+    audio: Annotated[bool, typer.Option(help="Transcribe and record the sound.")] = True,
+    record: Annotated[bool, typer.Option(help="Keep a rolling recording.")] = True,
+    follow: Annotated[bool, typer.Option("--follow", help="The file is still growing.")] = False,
+    as_json: AsJson = False,
+    settings: SettingsFile = None,
+) -> None:
+    """Watch a camera or a stream, and ask as it runs."""
+    from scrubjay.live.session import Session
+
+    def report(found: "Alert") -> None:
+        if as_json:
+            say_json(found.model_dump(mode="json"), indent=None)
+        else:
+            detail = " / ".join(found.text.splitlines()) or found.frame_uri or ""
+            say(f"Alert at {found.clock}: {found.condition}  {detail}", fg="yellow")
+
+    logging.basicConfig(format="%(message)s")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    session = Session(
+        source, name=name, audio=audio, follow=follow, record=record, alerts=alert or (),
+        on_alert=report, webhook=webhook, settings=load_settings(settings),
+    )  # fmt: skip
+    with session, suppress(KeyboardInterrupt):
+        complain(f"Watching as {session.name}. Type a question, or press Ctrl-C to stop.")
+        _answer_prompts(session, as_json=as_json)
+    for track, seconds in session.status.skipped_s.items():
+        complain(f"To keep up, the {track} track skipped {seconds:.0f} s.")
+    complain(f"Stopped. Ask it later with: scrubjay ask '{session.name}' QUESTION")
+
+
+def _answer_prompts(session: "Session", *, as_json: bool) -> None:
+    lines: SimpleQueue[str] = SimpleQueue()
+
+    def listen() -> None:
+        # Unbuffered, or this thread would hold stdin's lock when the interpreter exits.
+        with suppress(OSError), open(0, "rb", buffering=0, closefd=False) as typed:  # noqa: PTH123
+            for line in typed:
+                lines.put(line.decode(sys.getfilesystemencoding(), "replace"))
+
+    threading.Thread(target=listen, daemon=True).start()
+    while not session.wait(0) or not lines.empty():
+        try:
+            if question := lines.get(timeout=0.2).strip():
+                answer = session.ask(question)
+                if as_json:
+                    say_json(answer.model_dump(mode="json"), indent=None)
+                else:
+                    show_answer(answer)
+        except Empty:
+            continue
+        except InputError as error:
+            complain(f"Error: {error}")

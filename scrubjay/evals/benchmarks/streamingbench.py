@@ -1,0 +1,101 @@
+"""StreamingBench, as nested JSON or CSV. A question may use all that came before its time."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import PurePosixPath
+from string import ascii_uppercase as LETTERS
+from typing import Any
+
+from scrubjay.evals.benchmarks.fields import as_list, choices, letters_of
+from scrubjay.evals.suite import Benchmark, Question, Result, Row, accuracy, accuracy_by
+
+PROACTIVE_WITHIN_S = 2.0
+_HIDDEN = ("captions", "questions", "history")  # `captions` describes the video: never pass it on
+
+
+def _flatten(entry: Any) -> Iterator[Row]:
+    if isinstance(entry, list):  # a sequence: each question is told the earlier gold answers
+        history: list[tuple[str, str]] = []
+        for row in (row for part in entry for row in _flatten(part)):
+            yield row | {"history": list(history)}
+            with suppress(KeyError, ValueError, IndexError):  # it is reported when it is parsed
+                history.append((row["question"], _options(row)[LETTERS.index(row["answer"])]))
+    else:
+        shared = {name: value for name, value in entry.items() if name not in _HIDDEN}
+        yield from (shared | question for question in entry.get("questions", [{}]))
+
+
+def _seconds(stamp: str) -> float:
+    if not re.fullmatch(r"(\d{1,2}:)?\d{1,2}:[0-5]?\d", stamp.strip()):
+        raise ValueError(f"its time, {stamp!r}, cannot be read")
+    return sum(int(part) * 60**i for i, part in enumerate(reversed(stamp.strip().split(":"))))
+
+
+def _options(row: Row) -> list[str]:
+    """By their prefixes, since some lists hold blanks, a split option or a stray footer."""
+    listed = [str(option).strip() for option in as_list(row["options"])]
+    merged: list[str] = []
+    for text in filter(None, listed):
+        for piece in re.split(rf"\s+(?={LETTERS[len(merged) + 1]}\. )", text, maxsplit=1):
+            if re.match(rf"{LETTERS[len(merged)]}[.．]", piece):
+                merged.append(piece[2:].strip())
+            elif merged and "DeepL" not in piece:
+                merged[-1] += f" {piece}"
+    return choices(merged if len(merged) > 1 else listed)
+
+
+def _parse(row: Row, fallback_id: str) -> Question:
+    if "video_path" in row:
+        videos = [row["video_path"], PurePosixPath(row["video_path"]).name]
+    else:
+        task, sample = re.split(r"_(sample_\d+)_\d+$", row["question_id"])[:2]
+        videos = [f"{task}/{sample}/video.mp4", f"{sample}/video.mp4"]
+    common = {
+        "id": row.get("question_id", fallback_id),
+        "videos": videos,
+        "at": _seconds(row["time_stamp"]),
+        "kind": row["task_type"],
+        "source": {name: value for name, value in row.items() if name not in _HIDDEN},
+    }
+    if "ground_truth_time_stamp" in row:
+        due_s = _seconds(row["ground_truth_time_stamp"])
+        cue = re.search(r"\bwhen (.+?)(?:,? (?:please )?output\b.*|\.?)$", row["question"], re.I)
+        return Question(
+            **common,
+            question=cue[1] if cue else row["question"],
+            marking="alert",
+            accept=[row["ground_truth_output"]],
+            spans=[(due_s - PROACTIVE_WITHIN_S, due_s + PROACTIVE_WITHIN_S)],
+        )
+    options = _options(row)
+    return Question(
+        **common,
+        question=row["question"],
+        options=options,
+        history=row.get("history", []),
+        marking="choice",
+        accept=letters_of(row["answer"], options),
+    )
+
+
+def _prediction(result: Result) -> Row:
+    """Under the key "Scrubjay", which the official scorer takes as the model's name."""
+    question, reply = result.question, result.reply
+    output: Any = reply
+    if question.marking == "alert":
+        fired = result.answer.citations if result.answer else []
+        turns = [{"role": "assistant", "content": reply, "time": c.start_s} for c in fired]
+        output = {"dialog_history": turns}
+    return {"video_path": question.videos[0], "questions": [question.source | {"Scrubjay": output}]}
+
+
+BENCHMARK = Benchmark(
+    "StreamingBench",
+    recognises=lambda row: {"video_path", "questions"} <= row.keys()
+    or {"question_id", "time_stamp"} <= row.keys(),
+    flatten=_flatten,
+    parse=_parse,
+    score=lambda results: {"overall": accuracy(results)} | accuracy_by(results, lambda q: q.kind),
+    predictions=lambda results: [_prediction(result) for result in results],
+)

@@ -1,0 +1,183 @@
+"""Asks a suite's questions, a video at a time, writing each result as it comes."""
+
+import hashlib
+import json
+import random
+import time
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from scrubjay.errors import InputError, MediaError, ScrubjayError
+from scrubjay.evals.asking import Examiner
+from scrubjay.evals.loading import load_suite
+from scrubjay.evals.manifest import manifest, recipe
+from scrubjay.evals.report import write_report
+from scrubjay.evals.suite import Question, Result, Suite
+from scrubjay.evals.summary import MANIFEST, RESULTS, Run, as_json, read_results
+from scrubjay.index.database import explained
+from scrubjay.index.library import entries
+from scrubjay.media.container import probe
+from scrubjay.models.cast import Models
+from scrubjay.settings import Settings, require_known
+from scrubjay.tools.registry import Tools, assemble
+
+
+@dataclass(frozen=True)
+class DryRun:
+    questions: int
+    videos: int
+    missing: list[str]  # absent or unreadable
+    broken: list[str]
+    hours_to_index: float  # of video that has no whole index yet
+
+
+def select(
+    suite: Suite,
+    *,
+    kinds: Collection[str] = (),
+    split: str | None = None,
+    sample: int | None = None,
+    seed: int = 0,
+    limit: int | None = None,
+) -> list[Question]:
+    """`kinds` also takes groups. A sample is drawn before the limit is applied."""
+
+    def kinds_of(question: Question) -> set[str]:
+        return {name.lower() for name in (question.kind, question.group, *question.also) if name}
+
+    questions = suite.questions
+    for kind in kinds:
+        require_known(kind.lower(), sorted(set().union(*map(kinds_of, questions))), "kind")
+    if split:
+        require_known(split.lower(), sorted({q.split for q in questions if q.split}), "split")
+        questions = [question for question in questions if question.split == split.lower()]
+    if kinds:
+        questions = [q for q in questions if kinds_of(q) & {kind.lower() for kind in kinds}]
+    if sample is not None and sample < len(questions):
+        drawn = set(random.Random(seed).sample(sorted(q.id for q in questions), sample))
+        questions = [question for question in questions if question.id in drawn]
+    if not questions[:limit]:
+        raise InputError("No question passes these filters.")
+    return questions[:limit]
+
+
+def dry_run(
+    suite: str | Path,
+    *,
+    video_root: str | Path | None = None,
+    settings: Settings | None = None,
+    **filters: Any,
+) -> DryRun:
+    loaded = load_suite(suite)
+    questions = select(loaded, **filters)
+    root = Path(video_root or loaded.path.parent)
+    done = {e.video for e in entries((settings or Settings()).home) if e.state == "complete"}
+    videos = {question.videos[0]: _find(question, root) for question in questions}
+    missing, seconds = [], 0.0
+    for name, path in videos.items():
+        try:
+            if path is None:
+                missing.append(name)
+            elif str(path.absolute()) not in done:
+                seconds += probe(path).duration_s or 0.0
+        except MediaError as error:
+            missing.append(f"{name} ({error})")
+    return DryRun(len(questions), len(videos), missing, loaded.broken, seconds / 3600)
+
+
+def evaluate(
+    suite: str | Path,
+    *,
+    out: str | Path | None = None,
+    video_root: str | Path | None = None,
+    judge: Any = None,
+    subtitles: bool = False,
+    settings: Settings | None = None,
+    tools: Tools = (),
+    progress: Callable[[float, float | None], None] = lambda *_: None,
+    **filters: Any,
+) -> Run:
+    """Runs a suite, or the rest of it. `filters` are those of `select`.
+
+    `judge` is a text model for tasks that need one. `subtitles` gives Video-MME its own.
+    """
+    loaded, settings, tools = load_suite(suite), settings or Settings(), list(tools)
+    questions, models = select(loaded, **filters), Models(settings)
+    root = Path(video_root or loaded.path.parent)
+    judges = Models(settings.but(text_model=judge)) if judge else None
+    subtitles = subtitles or loaded.benchmark.name == "LongVideoBench"
+    shaping = recipe(
+        loaded, models, assemble(settings, tools),
+        judge=judges and judges.name("text"), whole_subtitles=subtitles,
+    )  # fmt: skip
+    digest = hashlib.sha256(json.dumps(shaping).encode()).hexdigest()[:8]
+    folder = Path(out or Path("runs") / f"{loaded.path.stem}-{settings.preset}-{digest}")
+    with explained(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(folder / ".lock").acquire(timeout=0)
+        except Timeout:
+            raise InputError(f"Another evaluation is writing to {folder}.") from None
+    with lock:
+        if (folder / MANIFEST).exists():
+            _require_same(Run.load(folder).manifest["recipe"], shaping, folder)
+        _write_json(folder / MANIFEST, manifest(loaded, models, shaping))
+        results = read_results(folder)
+        todo = [q for q in questions if q.id not in results or results[q.id].error]
+        examiner = Examiner(settings, tools, judges, root if subtitles else None, folder)
+        for done, result in enumerate(_ask_all(todo, root, examiner), 1):
+            results[result.question.id] = result
+            with explained(folder), (folder / RESULTS).open("a", encoding="utf-8") as file:
+                file.write(f"\n{result.model_dump_json()}")  # a torn line never joins the next
+            progress(done, len(todo))
+        run = Run(folder, manifest(loaded, models, shaping), [results[q.id] for q in questions])
+        _write_json(folder / MANIFEST, run.manifest)  # now that the models have been fetched
+        _write_json(folder / "summary.json", as_json(run.summary()))
+        _write_json(folder / "predictions.json", run.benchmark.predictions(run.results))
+        with explained(folder):
+            write_report(run)
+    return run
+
+
+def _ask_all(questions: list[Question], root: Path, examiner: Examiner) -> Iterator[Result]:
+    for name, group in groupby(sorted(questions, key=lambda q: q.videos[0]), lambda q: q.videos[0]):
+        own = list(group)
+        try:
+            if (path := _find(own[0], root)) is None:
+                raise MediaError(f"The video {name} is not under {root}.")
+            examiner.open(path, own[0])
+        except (MediaError, InputError) as error:
+            yield from (Result(question=question, error=str(error)) for question in own)
+            continue
+        for question in own:
+            began = time.perf_counter()
+            try:
+                result = examiner.ask(question)
+            except InputError as error:  # it was asked and got no answer, so it counts as wrong
+                wrong = None if question.marking in ("none", "judge") else 0.0
+                result = Result(question=question, video=str(path), error=str(error), correct=wrong)
+            result.seconds = time.perf_counter() - began
+            yield result
+
+
+def _find(question: Question, root: Path) -> Path | None:
+    return next((root / name for name in question.videos if (root / name).is_file()), None)
+
+
+def _require_same(before: dict[str, Any], now: dict[str, Any], folder: Path) -> None:
+    if differing := [name for name in now if before.get(name) != now[name]]:
+        raise ScrubjayError(
+            f"{folder} holds a run with other {', '.join(differing)}. Choose another --out."
+        )
+
+
+def _write_json(path: Path, value: Any) -> None:
+    with explained(path):
+        draft = path.with_suffix(".tmp")
+        draft.write_text(json.dumps(value, indent=2), encoding="utf-8")
+        draft.replace(path)

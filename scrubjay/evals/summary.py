@@ -1,0 +1,140 @@
+"""A finished or partial run on disk, its figures, and the comparison of two."""
+
+import json
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from pydantic import ValidationError
+
+from scrubjay.errors import InputError
+from scrubjay.evals.benchmarks import BENCHMARKS
+from scrubjay.evals.statistics import Estimate, bootstrap, clusters, proportion
+from scrubjay.evals.suite import Benchmark, Question, Result
+
+MANIFEST, RESULTS = "run.json", "results.jsonl"
+
+
+def read_results(folder: Path) -> dict[str, Result]:
+    """The latest result of each question. A line that a crash cut short is asked again."""
+    results = {}
+    with suppress(FileNotFoundError):
+        for line in (folder / RESULTS).read_bytes().split(b"\n"):
+            with suppress(ValidationError):
+                result = Result.model_validate_json(line)
+                results[result.question.id] = result
+    return results
+
+
+@dataclass
+class Run:
+    folder: Path
+    manifest: dict[str, Any]  # settings, model revisions, versions and broken rows
+    results: list[Result]
+
+    @classmethod
+    def load(cls, folder: str | Path) -> "Run":
+        folder = Path(folder)
+        try:
+            manifest = json.loads((folder / MANIFEST).read_bytes())
+        except (OSError, ValueError):
+            raise InputError(f"{folder} is not a run: it has no readable {MANIFEST}.") from None
+        return cls(folder, manifest, list(read_results(folder).values()))
+
+    @property
+    def benchmark(self) -> Benchmark:
+        return next(b for b in BENCHMARKS if b.name == self.manifest["benchmark"])
+
+    @property
+    def scored(self) -> list[Result]:
+        return [result for result in self.results if result.correct is not None]
+
+    @cached_property
+    def _clusters(self) -> dict[str, Any]:
+        return clusters([result.question for result in self.results])
+
+    def rate(self, pairs: Iterable[tuple[Result, float | None]]) -> Estimate | None:
+        kept = [(float(value), self._clusters[r.question.id]) for r, value in pairs if value is not None]
+        return proportion(*zip(*kept, strict=True)) if kept else None
+
+    @property
+    def accuracy(self) -> Estimate | None:
+        return self.rate((result, result.correct) for result in self.results)
+
+    def accuracy_by(self, names: Callable[[Question], Iterable[str]]) -> dict[str, Estimate]:
+        rates = {
+            name: self.rate((r, r.correct) for r in self.scored if name in names(r.question))
+            for name in sorted({name for r in self.scored for name in names(r.question) if name})
+        }
+        return {name: rate for name, rate in rates.items() if rate}
+
+    def summary(self) -> dict[str, Any]:
+        answered = [(r, r.answer) for r in self.results if r.answer and r.question.marking != "alert"]
+        nodes = dict.fromkeys(node for result, _ in answered for node in result.timings)
+        official = self.benchmark.score(self.results)
+        return {
+            "questions": len(self.results),
+            "accuracy": self.accuracy,
+            "official": {name: value for name, value in official.items() if value == value},
+            "by_group": self.accuracy_by(lambda q: [q.group]),
+            "by_split": self.accuracy_by(lambda q: [q.split] if q.split != q.group else []),
+            "by_kind": self.accuracy_by(lambda q: [q.kind, *q.also]),
+            "evidence_recall": self.rate((r, r.recalled) for r in self.results),
+            "declined_answerable": self.rate(
+                (r, not a.found) for r, a in answered if r.question.marking != "declines"
+            ),
+            "declined_unanswerable": self.rate(
+                (r, not a.found) for r, a in answered if r.question.marking == "declines"
+            ),
+            "median_s": median(r.seconds for r, _ in answered) if answered else None,
+            "mean_node_s": {
+                node: sum(r.timings.get(node, 0.0) for r, _ in answered) / len(answered)
+                for node in nodes
+            },
+            "not_scored": sum(r.correct is None and not r.error for r in self.results),
+            "failed": {r.question.id: r.error for r in self.results if r.error},
+            "broken": self.manifest["broken"],
+        }
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Over the questions that both runs scored."""
+
+    first: float
+    second: float
+    difference: Estimate  # the first less the second
+    only_first: list[str]  # ids right in one run alone
+    only_second: list[str]
+
+
+def compare(first: Run | str | Path, second: Run | str | Path, *, options_only: bool = False) -> Comparison:
+    one, other = (run if isinstance(run, Run) else Run.load(run) for run in (first, second))
+    theirs = {(r.question.id, r.question.question): r.correct for r in other.scored}
+    pairs = [
+        (r.question, r.correct or 0.0, theirs[key] or 0.0)
+        for r in one.scored
+        if (key := (r.question.id, r.question.question)) in theirs
+        if r.question.options or not options_only
+    ]
+    if not pairs:
+        raise InputError(f"{one.folder} and {other.folder} scored no question in common.")
+    cluster_of = clusters([question for question, *_ in pairs])
+    return Comparison(
+        first=sum(a for _, a, _ in pairs) / len(pairs),
+        second=sum(b for *_, b in pairs) / len(pairs),
+        difference=bootstrap([a - b for _, a, b in pairs], [cluster_of[q.id] for q, *_ in pairs]),
+        only_first=[question.id for question, a, b in pairs if a > b],
+        only_second=[question.id for question, a, b in pairs if a < b],
+    )
+
+
+def as_json(value: Any) -> Any:
+    """With each estimate's fields named."""
+    if isinstance(value, Estimate):
+        return value._asdict()
+    return {key: as_json(item) for key, item in value.items()} if isinstance(value, dict) else value

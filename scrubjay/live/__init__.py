@@ -1,0 +1,1 @@
+"""Watching a camera or a stream, on the same ingest path and ask graph as files."""

@@ -1,0 +1,252 @@
+"""A stream being watched in the background, which can be asked as it runs."""
+
+import logging
+import os
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from PIL.Image import Image
+
+from scrubjay.api import run as run_graph
+from scrubjay.clock import format_time, format_wall
+from scrubjay.errors import InputError, StoreError
+from scrubjay.evidence import Answer
+from scrubjay.graph.ask import build_graph
+from scrubjay.index.cache import Cache
+from scrubjay.index.segments import RECORDING
+from scrubjay.index.view import FRAMES
+from scrubjay.ingest.pipeline import run_pipeline
+from scrubjay.ingest.run import Run
+from scrubjay.live.camera import Camera
+from scrubjay.live.notify import Alert, Notifier
+from scrubjay.live.sources import Connection, Pushed
+from scrubjay.media.streams import Address, StreamError
+from scrubjay.models.cast import Models
+from scrubjay.records import Floats, Sound
+from scrubjay.settings import Settings
+from scrubjay.text import terms
+from scrubjay.tools.alerts import Sighting, alert_tools
+from scrubjay.tools.registry import Tools, assemble, observers
+
+logger = logging.getLogger("scrubjay")
+
+FIRST_RETRY_S, LONGEST_RETRY_S = 0.5, 30.0
+HEALTHY_S = 10.0  # a connection that lasts this long resets the back-off
+EXPIRE_EVERY_S = 10.0
+ROLES_BY_TOOL = {"embedding": "image_embedding", "ocr": "ocr", "asr": "speech", "captioner": "vision"}
+
+
+@dataclass(frozen=True)
+class Status:
+    connected: bool
+    newest_s: float  # how far the stream has got
+    indexed_s: dict[str, float]  # and each track
+    skipped_s: dict[str, float]  # seconds of input that each track left out to keep up
+    reconnections: int
+
+
+class Session:
+    """Starts watching at once. `source` is an address, "webcam", a file, or None to `push`.
+
+    A file is replayed at its own pace, or followed if it is still growing. With `realtime=False`
+    input is taken as fast as it comes, and nothing is skipped.
+    """
+
+    def __init__(
+        self,
+        source: str | os.PathLike[str] | None = None,
+        *,
+        name: str | None = None,
+        audio: bool = True,
+        follow: bool = False,
+        realtime: bool = True,
+        record: bool = True,
+        alerts: Sequence[str] = (),
+        on_alert: Callable[[Alert], None] | None = None,
+        webhook: str | None = None,
+        settings: Settings | None = None,
+        tools: Tools = (),
+    ) -> None:
+        settings, tools = settings or Settings(), list(tools)
+        alerts = [alerts] if isinstance(alerts, str) else alerts
+        if not all(map(terms, alerts)):
+            raise InputError("An alert needs a condition, such as 'a dog is in the room'.")
+        address = None if source is None else Address.parse(os.fspath(source), follow=follow)
+        self.name = name or (address.name if address else time.strftime("pushed-%Y%m%d-%H%M%S"))
+        self.alerts: list[Alert] = []
+        self.graph = build_graph(settings, tools)
+        self._address, self._audio, self._models = address, audio, Models(settings)
+        self._path = address.path if address else None
+        self._realtime, self._record = realtime, record and self._path is None
+        self._paced = realtime and not (address and address.follow)
+        self._notifier = Notifier(on_alert, webhook)
+        watching = [*assemble(settings, tools), *alert_tools(alerts, self._report)]
+        self._tools = observers((t for t in watching if audio or t.reads != "sound"), captions=True)
+        self._stop, self._started = threading.Event(), threading.Event()
+        self._run: Run | None = None
+        self._skipped_s: Counter[str] = Counter()
+        self._reconnections = 0
+        self._expired_at = time.monotonic()
+        self._error: BaseException | None = None
+
+        if address:  # a wrong address fails now, not after the models have loaded
+            with closing(Connection(address, self._stop, audio=audio)) as trial:
+                audio = trial.has_sound
+        self._load_models(audio=audio and address is not None)
+        self._camera = Camera(self.name, self._models, wall=realtime and self._path is None)
+        self._pushed = Pushed(self._stop, self._camera.clock if realtime else None)
+        self._thread = threading.Thread(target=self._watch, name="scrubjay-watch", daemon=True)
+        self._thread.start()
+        self._started.wait()
+        if self._error:
+            self.close()
+
+    def ask(
+        self, question: str, options: Sequence[str] | None = None, at: float | str | None = None
+    ) -> Answer:
+        self._settle()
+        return run_graph(self.graph, self.name, question, options, at)
+
+    def push(self, image: Image | np.ndarray, time_s: float | None = None) -> None:
+        """Shows a frame from now on. With `realtime=False`, give its time."""
+        self._pushed.push(image, self._time_of(time_s))
+
+    def push_sound(self, samples: Floats, time_s: float | None = None) -> None:
+        """Mono floats at 16 kHz, which start at `time_s` or have just ended."""
+        sound = Sound(0.0, np.array(samples, np.float32).reshape(-1))
+        start_s = self._time_of(time_s) - (sound.end_s if time_s is None else 0)
+        self._pushed.put(sound._replace(start_s=max(start_s, 0.0)))
+
+    @property
+    def status(self) -> Status:
+        run = self._run
+        skipped_s = self._skipped_s + (Counter(dict(run.skipped_s)) if run else Counter())
+        return Status(
+            connected=bool(run and "source" in run.running),
+            newest_s=run.newest_s if run else 0.0,
+            indexed_s=dict(run.marks) if run else {},
+            skipped_s={track: float(seconds) for track, seconds in skipped_s.items()},
+            reconnections=self._reconnections,
+        )
+
+    def wait(self, timeout_s: float | None = None) -> bool:
+        """Whether the source has ended. Raises what stopped the session, if anything did."""
+        self._thread.join(timeout_s)
+        if error := self._error:
+            self._error = None
+            raise error
+        return not self._thread.is_alive()
+
+    def close(self) -> None:
+        """Stops, and finishes indexing what has arrived. The stream can still be asked."""
+        self._stop.set()
+        self.wait()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _time_of(self, time_s: float | None) -> float:
+        if self._address:
+            raise InputError("Only a session opened with no source takes pushed input.")
+        if (time_s is None) != self._realtime:
+            raise InputError("Give time_s if, and only if, the session has realtime=False.")
+        return self._camera.clock() if time_s is None else time_s
+
+    def _load_models(self, *, audio: bool) -> None:
+        """Before the first frame, or its seconds would be skipped while they load."""
+        names = {tool.name for tool in self._tools if audio or tool.reads != "sound"}
+        for role in ["text_embedding", *(r for t, r in ROLES_BY_TOOL.items() if t in names)]:
+            self._models.warm_up(role)
+
+    def _settle(self) -> None:
+        """Lets what has been pushed or decoded so far reach the index."""
+        run, deadline = self._run, time.monotonic() + (1.0 if self._paced else 60.0)
+        goal_s = max(run.newest_s, self._pushed.pushed_s) if run else 0.0
+        tracks = [FRAMES] if self._paced else [FRAMES, "embedding", "text"]
+        while run and time.monotonic() < deadline:
+            if all(t not in run.running or run.marks[t] > goal_s for t in tracks):
+                break
+            time.sleep(0.02)
+
+    def _watch(self) -> None:
+        why, wait_s = "not being watched", FIRST_RETRY_S
+        try:
+            while not self._stop.is_set():
+                began = time.monotonic()
+                try:
+                    failure = self._watch_once(why)
+                except StreamError as error:
+                    if not self._started.is_set():
+                        raise
+                    failure = error
+                else:
+                    if failure is None:
+                        break
+                    why = failure.cause
+                    wait_s = FIRST_RETRY_S if time.monotonic() - began > HEALTHY_S else wait_s
+                logger.warning("%s: %s. Trying again in %.1f s.", self.name, failure.cause, wait_s)
+                self._stop.wait(wait_s)
+                wait_s = min(2 * wait_s, LONGEST_RETRY_S)
+        except Exception as error:  # raised again in the caller's thread
+            self._error = error
+        finally:
+            self._stop.set()
+            self._notifier.close()
+            self._camera.close()
+            self._started.set()
+
+    def _watch_once(self, why: str) -> StreamError | None:
+        camera, address = self._camera, self._address
+        source = Connection(address, self._stop, audio=self._audio) if address else self._pushed
+        with closing(source):
+            start_s = camera.resume(self._tools, why)
+            camera.store.set_fact("replayed", self._path and [str(self._path.absolute()), start_s])
+            recording = camera.folder / RECORDING if self._record else None
+            source.begin(start_s, recording, realtime=self._realtime)
+            if self._run:
+                self._skipped_s += self._run.skipped_s
+                self._reconnections += 1
+            run = Run(camera.store, self._models, None, paced=self._paced, newest_s=start_s)
+            self._run = run
+            starts_s = dict.fromkeys((tool.track for tool in self._tools), start_s)
+            run_pipeline(run, self._tools, source, starts_s, self._tend)
+        self._tend(now=True)
+        return source.failure
+
+    def _tend(self, *, now: bool = False) -> None:
+        self._started.set()
+        if (run := self._run) and run.failures:
+            for track in list(run.failures):
+                failure = run.failures.pop(track)
+                if track in ("source", FRAMES) or isinstance(failure, StoreError):
+                    raise failure
+                logger.error("The %s track has stopped: %s", track, failure)
+                failed = self._camera.store.fact("failures", {})
+                self._camera.store.set_fact("failures", failed | {track: str(failure)})
+        if now or time.monotonic() - self._expired_at > EXPIRE_EVERY_S:
+            self._camera.expire()
+            self._expired_at = time.monotonic()
+
+    def _report(self, sighting: Sighting) -> None:
+        camera, time_s = self._camera, sighting.time_s
+        jpeg = camera.store.jpeg_at(FRAMES, time_s)
+        alert = Alert(
+            **sighting._asdict(),
+            video=self.name,
+            clock=format_wall(camera.origin + time_s) if camera.origin else format_time(time_s),
+            frame_uri=Cache(camera.folder, enabled=True).link(time_s, jpeg) if jpeg else None,
+        )
+        self.alerts.append(alert)
+        self._notifier.send(alert)
+
+
+watch = Session

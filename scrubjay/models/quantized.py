@@ -1,0 +1,58 @@
+"""An image tower in 8-bit ONNX: twice as fast as bfloat16 on processors with VNNI."""
+
+import logging
+import warnings
+from pathlib import Path
+
+import onnxruntime
+import torch
+import transformers
+
+from scrubjay.models.conversion import converted
+from scrubjay.records import Floats
+
+
+class _Tower(torch.nn.Module):
+    def __init__(self, model: torch.nn.Module) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
+        return self.model.get_image_features(pixel_values=pixels).pooler_output  # type: ignore[operator]
+
+
+class QuantizedTower:
+    def __init__(self, folder: Path, cache: Path, threads: int) -> None:
+        path = converted(folder, cache, "image-int8", lambda draft: _export(folder, draft))
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._session = onnxruntime.InferenceSession(
+            path / "model.onnx", options, providers=["CPUExecutionProvider"]
+        )
+
+    def __call__(self, pixels: Floats) -> Floats:
+        """One image, since its activations set their own scale."""
+        return self._session.run(None, {"pixels": pixels})[0]
+
+
+def _export(folder: Path, draft: Path) -> None:
+    from onnxruntime.quantization import quantize_dynamic
+
+    model = transformers.AutoModel.from_pretrained(
+        folder, dtype=torch.float32, use_safetensors=True, trust_remote_code=False
+    )
+    side = model.config.vision_config.image_size
+    draft.mkdir()
+    exact = draft / "float.onnx"
+    root, quiet = logging.getLogger(), logging.NullHandler()
+    root.addHandler(quiet)  # or the quantizer's advice would set up the root logger
+    with warnings.catch_warnings(action="ignore"):
+        example = (torch.zeros(1, 3, side, side),)
+        torch.onnx.export(
+            _Tower(model).eval(), example, exact, input_names=["pixels"], opset_version=20, dynamo=False
+        )
+        del model
+        quantize_dynamic(exact, draft / "model.onnx", ["MatMul"], per_channel=True)
+    root.removeHandler(quiet)
+    exact.unlink()
