@@ -8,7 +8,7 @@ import unicodedata
 from scrubjay.errors import InputError
 
 _NUMBER = r"\d+(?:[.,]\d+)?"
-_COLONS = re.compile(rf"(?:(\d+):(?=[0-5]?\d:))?(\d+):((?:[0-5]?\d)(?:[.,]\d+)?)")
+_COLONS = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):((?:[0-5]?\d)(?:[.,]\d+)?)")
 _UNITS = re.compile(
     rf"(?:({_NUMBER})\s*(?:h|hrs?|hours?)\s*)?"
     rf"(?:({_NUMBER})\s*(?:m|mins?|minutes?)\s*)?"

@@ -157,7 +157,7 @@ def _read_file(path: Path) -> dict[str, Any]:
         table = tomllib.loads(read_text(path, max_bytes=MAX_SETTINGS_BYTES))
     except tomllib.TOMLDecodeError as error:
         raise InputError(
-            f"{path} is not valid TOML: {error}. Write each line as name = \"value\", "
+            f'{path} is not valid TOML: {error}. Write each line as name = "value", '
             "with Windows paths in single quotes."
         ) from None
     values = {name.strip().lower().replace("-", "_"): value for name, value in table.items()}
@@ -169,7 +169,9 @@ def _read_file(path: Path) -> dict[str, Any]:
 
     for name, value in values.items():
         if name == "tools":
-            values[name] = [beside(item) for item in (value if isinstance(value, list) else [value])]
+            values[name] = [
+                beside(item) for item in (value if isinstance(value, list) else [value])
+            ]
         elif name in ("home", "model_cache") or (
             name.endswith("_model") and Path(beside(value)).exists()
         ):

@@ -6,6 +6,10 @@ from pathlib import Path
 
 from scrubjay.errors import InputError
 
+ENCODINGS = (
+    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "koi8-r", "cp874",
+    *(f"cp{page}" for page in range(1250, 1259)), "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949",
+)  # fmt: skip
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, kana and Han
 _TERM = re.compile(rf"[{UNSPACED}]+|(?:(?![{UNSPACED}])[^\W_]|[\u0900-\u0dff])+")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -29,19 +33,23 @@ _FOREIGN_WORDS = frozenset(
 
 def read_text(path: Path, *, max_bytes: int) -> str:
     """A text file's content, in whatever encoding it was saved, with Unix line ends."""
-    from charset_normalizer import from_bytes
+    import chardet
 
     try:
         if (size := path.stat().st_size) > max_bytes:
             raise InputError(
                 f"{path} is {size / 1e6:.0f} MB; the limit is {max_bytes / 1e6:.0f} MB."
             )
-        decoded = from_bytes(path.read_bytes()).best()
+        data = path.read_bytes()
+        found = chardet.detect(
+            data, max_bytes=max_bytes, prefer_superset=True, include_encodings=ENCODINGS
+        )
+        text = data.decode(found["encoding"] or "utf-8")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    if decoded is None:
-        raise InputError(f"{path} is not a text file. Save it as UTF-8.")
-    return re.sub(r"\r+\n?", "\n", str(decoded).lstrip("\ufeff"))
+    except UnicodeError:
+        raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8.") from None
+    return re.sub(r"\r+\n?", "\n", text.lstrip("\ufeff"))
 
 
 def terms(text: str) -> list[str]:

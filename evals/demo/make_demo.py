@@ -55,7 +55,9 @@ def main() -> None:
     voice = PiperVoice.load(hf_hub_download("rhasspy/piper-voices", VOICE))
     sample_rate = voice.config.sample_rate
     sound = np.zeros(sum(seconds for seconds, *_ in SCENES) * sample_rate, np.float32)
-    with av.open(str(Path(__file__).with_name("demo.mp4")), "w", options={"movflags": "faststart"}) as file:
+    with av.open(
+        str(Path(__file__).with_name("demo.mp4")), "w", options={"movflags": "faststart"}
+    ) as file:
         video = file.add_stream("libx264", RATE, {"crf": "24", "g": "50"})
         video.width, video.height = SIZE
         audio = file.add_stream("aac", sample_rate, layout="mono")

@@ -6,6 +6,7 @@ import sys
 import typer
 
 from scrubjay.cli import asking, evaluating, library, watching
+from scrubjay.cli.allocator import reuse_freed_memory
 from scrubjay.cli.terminal import complain
 from scrubjay.errors import ScrubjayError
 
@@ -32,6 +33,8 @@ def main() -> None:
         f"./{word}" if word.startswith("-") and "." in word and os.path.isfile(word) else word  # noqa: PTH113
         for word in sys.argv[1:]
     ]
+    if arguments[:1] != ["watch"]:  # which runs for weeks, and must give memory back
+        reuse_freed_memory()
     try:
         app(arguments, prog_name="scrubjay")
     except ScrubjayError as error:

@@ -40,12 +40,16 @@ def evaluate(
         plan = evals.dry_run(suite, **shared)
         if as_json:
             return say_json(asdict(plan))
-        say(f"{plan.questions} questions on {plan.videos} videos; {plan.hours_to_index:.2f} hours to index.")
+        say(
+            f"{plan.questions} questions on {plan.videos} videos; {plan.hours_to_index:.2f} hours to index."
+        )
         _list("missing videos", plan.missing, len(plan.missing))
         return _list("broken rows", plan.broken, len(plan.broken))
 
     with progress_bar(f"Asking {suite.name}") as progress:
-        run = evals.evaluate(suite, out=out, judge=judge, subtitles=subtitles, progress=progress, **shared)
+        run = evals.evaluate(
+            suite, out=out, judge=judge, subtitles=subtitles, progress=progress, **shared
+        )
     figures = run.summary()
     if as_json:
         say_json(summary.as_json(figures) | {"folder": str(run.folder)})
@@ -60,7 +64,9 @@ def evaluate(
 def compare(
     first: Annotated[Path, typer.Argument(help="A run's folder.")],
     second: Path,
-    options_only: Annotated[bool, typer.Option("--options-only", help="Leave out open questions.")] = False,
+    options_only: Annotated[
+        bool, typer.Option("--options-only", help="Leave out open questions.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Compare two runs on the questions that both scored."""
@@ -79,14 +85,18 @@ def compare(
 def _show(figures: dict[str, Any]) -> None:
     overall = ("accuracy", "evidence_recall", "declined_answerable", "declined_unanswerable")
     headline = {name.replace("_", " "): figures[name] for name in overall if figures[name]}
-    for rates in filter(None, (figures["by_kind"], figures["by_group"], figures["by_split"], headline)):
+    for rates in filter(
+        None, (figures["by_kind"], figures["by_group"], figures["by_split"], headline)
+    ):
         for name, (value, low, high, size) in rates.items():
             say(f"{name:<28} {value:6.1%}  ({low:.0%} to {high:.0%}, of {size})")
         say("")
     if len(figures["official"]) > 1:
         say(", ".join(f"{name} {100 * value:.1f}" for name, value in figures["official"].items()))
     if figures["median_s"]:
-        nodes = ", ".join(f"{node} {s:.2f}" for node, s in figures["mean_node_s"].items() if s >= 0.005)
+        nodes = ", ".join(
+            f"{node} {s:.2f}" for node, s in figures["mean_node_s"].items() if s >= 0.005
+        )
         say(f"Median {figures['median_s']:.2f} s a question. Mean by node: {nodes}")
     if figures["not_scored"]:
         say(f"{figures['not_scored']} not scored: they have no answer, or need --judge.")

@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -26,12 +27,13 @@ class Format(StrEnum):
 def index(
     paths: Annotated[list[Path], typer.Argument(help="Files, or folders of them.")],
     captions: Annotated[bool, typer.Option("--captions", help="Also caption each event.")] = False,
+    as_json: AsJson = False,
     settings: SettingsFile = None,
 ) -> None:
     """Index videos ahead of time. What is already done is skipped."""
     from scrubjay import api
 
-    chosen, failed = load_settings(settings, captions=captions), []
+    chosen, failed, done = load_settings(settings, captions=captions), [], []
     for path in api.find_videos(paths):
         try:
             with progress_bar(f"Indexing {path.name}") as progress:
@@ -40,10 +42,14 @@ def index(
             complain(f"Error: {error}")
             failed.append(path)
             continue
-        done = "indexed" if indexed.worked else "already indexed"
-        say(f"{path}: {done}, {format_time(indexed.duration_s or 0)}")
+        done.append({"video": str(path)} | asdict(indexed))
+        if not as_json:
+            state = "indexed" if indexed.worked else "already indexed"
+            say(f"{path}: {state}, {format_time(indexed.duration_s or 0)}")
         for note in indexed.notes:
             complain(f"Note: {note}")
+    if as_json:
+        say_json(done)
     if failed:
         complain(f"Failed: {', '.join(map(str, failed))}")
         raise typer.Exit(1)
@@ -76,8 +82,6 @@ def export(
 
 def list_videos(as_json: AsJson = False, settings: SettingsFile = None) -> None:
     """List what has been indexed."""
-    from dataclasses import asdict
-
     from scrubjay.index.library import entries
 
     found = entries(load_settings(settings).home)

@@ -44,7 +44,10 @@ def say_json(value: Any, *, indent: int | None = 2) -> None:
 
 
 def show_answer(answer: "Answer") -> None:
-    say(f"{answer.choice}. {answer.text}" if answer.choice and answer.found else answer.text, bold=True)
+    say(
+        f"{answer.choice}. {answer.text}" if answer.choice and answer.found else answer.text,
+        bold=True,
+    )
     if answer.choice and not answer.found:
         say(f"The likeliest option is {answer.choice}.")
     for citation in answer.citations:

@@ -28,7 +28,9 @@ def watch(
     source: Annotated[
         str, typer.Argument(help="An rtsp, rtmp or http address, 'webcam', or a file.")
     ],
-    name: Annotated[str | None, typer.Option(help="Ask by this name; its index carries on.")] = None,
+    name: Annotated[
+        str | None, typer.Option(help="Ask by this name; its index carries on.")
+    ] = None,
     alert: Annotated[
         list[str] | None, typer.Option(help="Report when this comes true.", metavar="CONDITION")
     ] = None,
@@ -68,7 +70,7 @@ def _answer_prompts(session: "Session", *, as_json: bool) -> None:
 
     def listen() -> None:
         # Unbuffered, or this thread would hold stdin's lock when the interpreter exits.
-        with suppress(OSError), open(0, "rb", buffering=0, closefd=False) as typed:  # noqa: PTH123
+        with suppress(OSError), open(0, "rb", buffering=0, closefd=False) as typed:
             for line in typed:
                 lines.put(line.decode(sys.getfilesystemencoding(), "replace"))
 

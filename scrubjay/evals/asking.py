@@ -52,7 +52,9 @@ class Examiner:
                 {"video": str(self._video), "question": question.question, "at": at}
                 | {"options": question.options, "messages": turns}
             )
-            answer, result.evidence, result.timings = (state[k] for k in ("answer", "evidence", "timings"))
+            answer, result.evidence, result.timings = (
+                state[k] for k in ("answer", "evidence", "timings")
+            )
             result.recalled = recalled(answer.citations, question.spans) if question.spans else None
         judge = self._judges.text if self._judges and question.marking == "judge" else None
         result.answer, result.correct = answer, mark(question, answer, judge)
@@ -71,10 +73,14 @@ class Examiner:
                 for watcher in watchers:
                     store.drop_track(watcher.track)
         citations = [
-            Citation(video=str(self._video), start_s=s.time_s, end_s=s.time_s, track=s.track, text=s.text)
+            Citation(
+                video=str(self._video), start_s=s.time_s, end_s=s.time_s, track=s.track, text=s.text
+            )
             for s in sorted(seen, key=lambda sighting: sighting.time_s)
         ]
-        return Answer(text=question.accept[0] if seen else "", found=bool(seen), citations=citations)
+        return Answer(
+            text=question.accept[0] if seen else "", found=bool(seen), citations=citations
+        )
 
     def _subtitles(self, question: Question) -> Path | None:
         if not (self._subtitle_root and question.subtitles):

@@ -33,7 +33,9 @@ def load_suite(path: str | Path) -> Suite:
                 if not question.question.strip():
                     raise ValueError("the question is empty")
             except _BAD_ROW as error:
-                suite.broken.append(f"{where}{f', question {part + 1}' * (len(rows) > 1)}: {_cause(error)}")
+                suite.broken.append(
+                    f"{where}{f', question {part + 1}' * (len(rows) > 1)}: {_cause(error)}"
+                )
                 continue
             seen[question.id] += 1
             if seen[question.id] > 1:

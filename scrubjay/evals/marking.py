@@ -34,7 +34,11 @@ def mark(question: Question, answer: Answer, judge: Generator | None = None) -> 
         case "judge" if judge is not None:
             reference, *points = question.accept
             prompt = render(
-                "judge", question=question.question, reference=reference, points=points, reply=answer.text
+                "judge",
+                question=question.question,
+                reference=reference,
+                points=points,
+                reply=answer.text,
             )
             return float(judge.choose([], [prompt], "12345")[0] @ np.linspace(0, 1, 5))
     return None

@@ -26,7 +26,9 @@ def clusters(questions: Sequence[Question]) -> dict[str, Hashable]:
     found: dict[str, Hashable] = {q.id: q.question for q in questions if not q.spans}
     scene: tuple[str, float] = ("", 0.0)
     end_s = 0.0
-    for question in sorted((q for q in questions if q.spans), key=lambda q: (q.videos[0], q.spans[0])):
+    for question in sorted(
+        (q for q in questions if q.spans), key=lambda q: (q.videos[0], q.spans[0])
+    ):
         video, span = question.videos[0], question.spans[0]
         if video != scene[0] or span[0] >= end_s:
             scene, end_s = (video, span[0]), span[1]

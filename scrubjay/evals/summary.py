@@ -58,7 +58,9 @@ class Run:
         return clusters([result.question for result in self.results])
 
     def rate(self, pairs: Iterable[tuple[Result, float | None]]) -> Estimate | None:
-        kept = [(float(value), self._clusters[r.question.id]) for r, value in pairs if value is not None]
+        kept = [
+            (float(value), self._clusters[r.question.id]) for r, value in pairs if value is not None
+        ]
         return proportion(*zip(*kept, strict=True)) if kept else None
 
     @property
@@ -73,7 +75,9 @@ class Run:
         return {name: rate for name, rate in rates.items() if rate}
 
     def summary(self) -> dict[str, Any]:
-        answered = [(r, r.answer) for r in self.results if r.answer and r.question.marking != "alert"]
+        answered = [
+            (r, r.answer) for r in self.results if r.answer and r.question.marking != "alert"
+        ]
         nodes = dict.fromkeys(node for result, _ in answered for node in result.timings)
         official = self.benchmark.score(self.results)
         return {
@@ -112,7 +116,9 @@ class Comparison:
     only_second: list[str]
 
 
-def compare(first: Run | str | Path, second: Run | str | Path, *, options_only: bool = False) -> Comparison:
+def compare(
+    first: Run | str | Path, second: Run | str | Path, *, options_only: bool = False
+) -> Comparison:
     one, other = (run if isinstance(run, Run) else Run.load(run) for run in (first, second))
     theirs = {(r.question.id, r.question.question): r.correct for r in other.scored}
     pairs = [

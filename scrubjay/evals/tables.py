@@ -82,6 +82,9 @@ def _csv(text: str, path: Path) -> Iterator[Entry]:
                         yield f"line {number}", ValueError("more cells than the header has names")
                     elif any(cells) and cells != header:
                         padded = cells + [""] * len(header)
-                        yield f"line {number}", {k: v for k, v in zip(header, padded, strict=False) if k}
+                        yield (
+                            f"line {number}",
+                            {k: v for k, v in zip(header, padded, strict=False) if k},
+                        )
                 return
     raise InputError(f"{path} is neither JSON nor a table with a column named 'question'.")

@@ -40,4 +40,6 @@ def _checked(item: Evidence, tool: Tool, now_s: float) -> Evidence:
         raise TypeError(f"gather must give Evidence, not {type(item).__name__}")
     if item.track and item.end_s <= now_s:
         return item
-    return item.model_copy(update={"track": item.track or tool.track, "end_s": min(item.end_s, now_s)})
+    return item.model_copy(
+        update={"track": item.track or tool.track, "end_s": min(item.end_s, now_s)}
+    )

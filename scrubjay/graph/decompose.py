@@ -28,7 +28,9 @@ def decompose(state: AskState, context: Context) -> Update:
         plan = plan_by_rules(asked.question, asked.options, names, live=asked.live, wall=wall)
     if not context.method.routing:
         plan = _as_published(plan, asked, names)
-    elif plan.source != "words" or any(plan.request(name) is not None for name in (*SEEING, "detect")):
+    elif plan.source != "words" or any(
+        plan.request(name) is not None for name in (*SEEING, "detect")
+    ):
         plan = requesting(plan, SEEING, asked.question)
     return {"plan": plan, "asked": asked.model_copy(update={"notes": asked.notes + notes})}
 
@@ -40,7 +42,10 @@ def requesting(plan: Plan, tools: tuple[str, ...] | list[str], request: str) -> 
 
 def _by_model(asked: Asked, context: Context) -> Plan:
     model = context.models.text
-    values = {"tools": context.consulted, **asked.model_dump(include={"question", "options", "live"})}
+    values = {
+        "tools": context.consulted,
+        **asked.model_dump(include={"question", "options", "live"}),
+    }
     if hasattr(model, "fill"):
         plan = model.fill([render("plan", schema=None, **values)], Plan)
     else:

@@ -44,7 +44,9 @@ def ensure_index(state: AskState, context: Context) -> Update:
         key, place, failures = _stream(video, key, at_s, context)
     else:
         key, place, failures = _file(Path(video).expanduser(), question, options, at_s, context)
-    asked = Asked(video=video, key=key, question=question, options=options, history=history, **place)
+    asked = Asked(
+        video=video, key=key, question=question, options=options, history=history, **place
+    )
     return {
         "video": video,
         "asked": asked,

@@ -70,7 +70,9 @@ def _latest_event_s(view: View) -> float:
     return min(closed.end_s if closed else 0.0, view.now_s - LEAST_EVENT_S)
 
 
-def _to_depth(evidence: list[Evidence], depth: int, latest_s: float, keep_sure: bool) -> list[Evidence]:
+def _to_depth(
+    evidence: list[Evidence], depth: int, latest_s: float, keep_sure: bool
+) -> list[Evidence]:
     """All of the latest event, and from before it the best `depth` pieces of each track."""
     kept: list[Evidence] = []
     taken: Counter[str] = Counter()

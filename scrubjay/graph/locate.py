@@ -162,7 +162,7 @@ def _extent(records: list[Record], odds: np.ndarray, peak: int) -> Span:
     shot_of = np.searchsorted([shot.start_s for shot in shots], starts_s, "right") - 1
     shows = odds > odds[peak] - FADES
     own = shot_of == shot_of[peak]
-    if shows[own].mean() > 0.25 or len(shots) > 1 and np.ptp(starts_s[own]) < 60:
+    if shows[own].mean() > 0.25 or (len(shots) > 1 and np.ptp(starts_s[own]) < 60):
         shows = np.isin(shot_of, shot_of[shows])
     first = last = peak
     while first > 0 and shows[first - 1]:
@@ -184,7 +184,11 @@ def _beside(anchor: Span, plan: Plan, view: View) -> Span:
         return Span(0.0, 0.0)
     part = parts[0 if after else -1]
     if after:
-        end_s = part.start_s + NEXT_S if plan.goal != "scene" else min(part.end_s, part.start_s + NEXT_S)
+        end_s = (
+            part.start_s + NEXT_S
+            if plan.goal != "scene"
+            else min(part.end_s, part.start_s + NEXT_S)
+        )
         return Span(part.start_s, min(max(end_s, min(part.end_s, end_s)), view.now_s))
     start_s = part.end_s - NEXT_S
     return Span(start_s if plan.goal != "scene" else max(part.start_s, start_s), part.end_s)

@@ -22,6 +22,14 @@ _NUMBERS = (  # noqa: SIM905
 _NUMBER_WORDS = {word: i for i, word in enumerate(_NUMBERS)} | {
     "none": 0, "never": 0, "once": 1, "twice": 2, "thrice": 3,
 }  # fmt: skip
+_OPPOSITES = (
+    ("left leftward leftwards", "right rightward rightwards"),
+    (
+        "top upper above up upward upwards",
+        "bottom lower below beneath underneath down downward downwards",
+    ),
+    ("away further farther", "closer nearer towards toward"),
+)
 _DECLINING = re.compile(
     r"\b(unable to|cannot|can't|can not|impossible to) (be )?(answer|determin|tell|know)"
     r"|\bnot (mentioned|stated|shown|specified|enough information)\b|\bdoes not say\b",
@@ -41,8 +49,25 @@ def without_letters(options: Sequence[str]) -> list[str]:
 
 def number(text: str) -> int | None:
     """The first whole number, in digits or words."""
-    numbers = (int(t) if t.isdecimal() and len(t) < 10 else _NUMBER_WORDS.get(t) for t in terms(text))
+    numbers = (
+        int(t) if t.isdecimal() and len(t) < 10 else _NUMBER_WORDS.get(t) for t in terms(text)
+    )
     return next((n for n in numbers if n is not None), None)
+
+
+def heading(text: str) -> tuple[int, int, int] | None:
+    """Where a place or a direction points: right, down and nearer are each 1."""
+    words = terms(
+        re.sub(r"\bfrom (?:the )?\w+|\b(?:left|right|top|bottom)(?= to )", "", text, flags=re.I)
+    )
+    if len(words) > 8:
+        return None
+    x, y, z = (
+        bool(set(words) & set(more.split())) - bool(set(words) & set(less.split()))
+        for less, more in _OPPOSITES
+    )
+    z *= not (x or y)  # "towards the left" comes no nearer
+    return (x, y, z) if x or y or z else None
 
 
 def declining(options: Sequence[str]) -> int | None:
@@ -75,7 +100,9 @@ def listed(text: str) -> list[str]:
     """The items of "a, b and c", "a or b" or "(1) a (2) b"."""
     items = _labelled(text).values() or re.split(r"\s*(?:[,;]\s*(?:and|or)\b|[,;]|\bor\b)\s*", text)
     items = [item.strip(" .?") for item in items if item.strip(" .?")]
-    if items and len(items) < 3 and not re.search(r"\bor\b", text) or ", " in text and " and " in items[-1]:
+    if (items and len(items) < 3 and not re.search(r"\bor\b", text)) or (
+        ", " in text and " and " in items[-1]
+    ):
         items[-1:] = items[-1].split(" and ", 1)
     return items
 

@@ -7,10 +7,11 @@ every track for the question as it stands.
 import re
 from collections.abc import Sequence
 
+from scrubjay.graph.nouns import to_detect
 from scrubjay.graph.options import listed, number, sequences
 from scrubjay.graph.time_phrases import SAYING, VIDEO, split_time
-from scrubjay.plan import Axis, Fact, Goal, Look, Plan, Request, Source, When
-from scrubjay.text import STOPWORDS, keywords
+from scrubjay.plan import Axis, Goal, Look, Plan, Request, Source, When
+from scrubjay.text import keywords
 
 # A question made only of these asks what is there, and gives nothing to search for.
 _ABOUT_SEEING = frozenset(
@@ -20,7 +21,7 @@ _ABOUT_SEEING = frozenset(
     describe describes best tell watching watch view playing plays played segment thing things
     following option options right immediately directly exactly moment point time feed stream
     depicted depict depicts pictured cut cuts occur occurs occurring take takes taking place please
-    viewer viewers get presented film recording featured part first last ends starts""".split()  # noqa: SIM905
+    viewer viewers get presented film recording featured part first last ends starts ago s""".split()  # noqa: SIM905
 )
 _ABOUT_HEARING = frozenset(
     """say says said saying speak speaks spoken speaker narrator presenter lecturer talk talks
@@ -28,12 +29,12 @@ _ABOUT_HEARING = frozenset(
 )
 _WHOLE = r"\b(?:summar\w+|overall|overview|gist|genre|main(?:ly)? (?:topic|theme|subject|idea|content|point|about|setting|background)|(?:kind|type|sort) of video)\b|video (?:\w+ )?about\b"
 _UNUSUAL = r"\b(?:unusual|anomal\w+|abnormal\w*|irregular\w*|strange|suspicious|unexpected|out of (?:place|the ordinary)|odd|stands? out|not belong)\b"
-_ABSENT = r"\b(?:never|nowhere|absent|missing|left out|except)\b|(?:\bnot|n't|\bcannot)(?: \w+){0,3} (?:appear|shown?|seen?|present|occur|happen|feature|mention|include|visible|depict|discuss|part of|in (?:the|this) )"
+_ABSENT = r"\b(?:never|nowhere|absent|missing|left out|except)\b|(?:\bnot|n't|\bcannot)(?: \w+){0,3} (?:appear|found|shown?|seen?|present|occur|happen|feature|mention|include|visible|depict|discuss|part of|in (?:the|this) )"
 _PRESENT = r"^which (?:one )?of (?:these|the following)(?: \w+)? (?:is|are|was|were|does|can be|actually|appears?)\b"
 _TIMES = r"\bhow (?:many (?:\w+ )?(?:times|occasions|instances|occurrences|scenes|shots)|often)\b|\b(?:number|count) of (?:\w+ )?(?:times|occurrences|instances)\b"
 _IN_ALL = r"\b(?:in all|in total|altogether|all together|overall|different|distinct|throughout|over the (?:whole|course))\b"
 _ORDER = r"\b(?:in (?:what|which) (?:order|sequence)|order of|chronological)\b|\b(?:comes?|came|appears?|appeared|happens?|happened|shown|seen|mentioned) (?:first|last|earlier|later|earliest|latest)\b"
-_WHEN = r"^(?:at )?(?:when|what (?:time|point|moment|timestamp)|which (?:point|moment))\b.*\b(?:appear|shown?|seen?|visible|screen|mention|sa(?:y|id)|talk|discuss|c[ao]me up|video)"
+_WHEN = r"^(?:at )?(?:when(?= (?:is|are|was|were|do|does|did|can)\b)|what (?:time|point|moment|timestamp)|which (?:point|moment))\b.*\b(?:appear|shown?|seen?|visible|screen|picture|mention|sa(?:y|id)|talk|discuss|c[ao]me up|video)"
 _MOTION = r"\b(?:direction|which way|mov(?:e|es|ing)|clockwise|faster|slower|speed(?:s|ing) up|towards or away|(?:grow|shrink|ris|fall)(?:s|es|ing)? or)\b"
 _LAST = r"\b(?:the )?(?:(?:last|final|latest|most recent) (?:time|appearance)|most recently|last(?= (?:seen?|shown|appear\w*|person|one|man|woman)\b)|(?:last|final)(?= \w+ (?:to|that|who|shown|seen)\b))"
 _FIRST = r"\b(?:the )?(?:first (?:time|appearance)|first(?= (?:seen?|shown|appear\w*)\b)|first(?= \w+ (?:to|that|who|shown|seen)\b)|earliest)"
@@ -49,9 +50,6 @@ _ASKING = (
 _SEEING = rf"\b(?:in |throughout |of |during )?{VIDEO}|\b(?:(?:is|are|was|were|be) )?(?:appears?|appeared|shown|seen|visible|occurs?)\b|\bon (?:the )?screen\b|\b(?:is|are) there\b|\b(?:do|did|can) (?:we|you) see\b|\b(?:action )?scenes?(?: of| featuring)?\b"
 _PLACE = r"\b(?:in front of|in|on|at|under|inside|near|by) (?:the|a|an) (?:[\w-]+ ){0,3}?[\w-]+(?=$|,| (?:in|on|at|that|who|with|of)\b)"
 _ACTING = r"\b(?!(?:doing|wearing|thing|building|ceiling|morning|evening|during)\b)\w{2,}ing\b(?: (?:a|an|the|his|her|their) [\w-]+)?"
-_BETWEEN = r"\b(?:to the (?:left|right) of|(?:left|right) of|above|below|next to|beside|under|behind|relative to|compared (?:to|with))\b"
-_SIDE = r"\b(?:left|right|which side|where in the (?:picture|frame|image)|corner)\b"
-_MODIFIERS = STOPWORDS - {"a", "an", "the"}
 
 
 def plan_by_rules(
@@ -59,19 +57,22 @@ def plan_by_rules(
 ) -> Plan:
     when, rest = split_time(question, live=live, wall=wall)
     subject = _subject(rest)
-    goal, look, queries = _goal(question, rest, subject, options, when)
+    goal, look, queries = _goal(question, rest, subject, options, when, live=live)
     if goal in ("order", "absent"):
         when = when if when.kind in ("clock", "wall") else When()
     elif when.kind == "during" and not when.said and goal != "scene":
         # "When the camera zooms out, what is…" describes the moment; it does not narrow the search.
         when, rest, queries = When(), question, [f"{when.anchor} {subject}"]
     source = _source(rest, goal)
-    objects, facts = _objects(rest, subject, goal)
+    detects = goal in ("fact", "individuals")
+    objects, facts = to_detect(rest, options, motion=look == "motion") if detects else ([], [])
     if live and when.kind == "any" and goal == "scene" and look == "best":
         when = When(kind="now")
     elif when.kind == "any" and goal == "scene" and look == "best":
         look = "coverage"
-    words = subject if goal != "fact" else " ".join(re.sub(_ATTRIBUTION, "", rest, flags=re.I).split())
+    words = (
+        subject if goal != "fact" else " ".join(re.sub(_ATTRIBUTION, "", rest, flags=re.I).split())
+    )
     if goal == "fact" and when.kind in ("before", "after") and when.anchor and not when.said:
         words = question
     wanted = {
@@ -111,7 +112,11 @@ def _subject(question: str) -> str:
     text = " ".join(re.sub(_ASKING, "", clause, flags=re.IGNORECASE) for clause in clauses)
     if _has(_TIMES, question):
         quoted = re.search(r"""(?<!\w)["“'‘](.+)["”'’](?!\w)""", question)
-        counted = re.split(rf"(?:{_TIMES})(?: (?:is|are|was|were|do|does|did|has|have|of)\b)?", question, flags=re.I)
+        counted = re.split(
+            rf"(?:{_TIMES})(?: (?:is|are|was|were|do|does|did|has|have|of)\b)?",
+            question,
+            flags=re.I,
+        )
         text = quoted[1] if quoted else counted[-1]
     for pattern in (_IN_ALL, _LAST, _FIRST, _SEEING):
         text = re.sub(pattern, " ", text, flags=re.IGNORECASE)
@@ -119,7 +124,7 @@ def _subject(question: str) -> str:
 
 
 def _goal(
-    question: str, rest: str, subject: str, options: Sequence[str], when: When
+    question: str, rest: str, subject: str, options: Sequence[str], when: When, *, live: bool
 ) -> tuple[Goal, Look, list[str]]:
     if ordered := sequences(question, options):
         return "order", "best", ordered[0]
@@ -136,22 +141,46 @@ def _goal(
         return "scene", "unusual", []
     if _has(_WHOLE, rest):
         return "scene", "coverage", []
-    if bare and when.kind == "any" and len(options) > 1 and _has(_PRESENT, rest):
+    ever = not live or _has(r"\b(?:was|were|has|have|did|\w+ed)\b", rest)
+    if bare and ever and when.kind == "any" and len(options) > 1 and _has(_PRESENT, rest):
         return "present", "best", list(options)
     if bare:
         return "scene", "best", []
     look: Look = "last" if _has(_LAST, rest) else "first" if _has(_FIRST, rest) else "best"
     if _has(_WHEN, rest) and not any(number(o) is None for o in options):
         topic = re.split(rf"\b{SAYING}\b", subject, flags=re.IGNORECASE)
-        return "time", "last" if look == "last" else "first", [(topic[-1].strip() or topic[0].strip())]
+        return "time", look, [(topic[-1].strip() or topic[0].strip())]
     return "fact", "motion" if look == "best" and _has(_MOTION, rest) else look, [subject or rest]
 
 
 def _items(question: str) -> list[str]:
     """The events that an open question lists: "Which comes first, the cat or the dog?"."""
     parts = re.split(r"[:?,](?=\s*\S)", question, maxsplit=1)
-    leads = len(parts) == 2 and _has(_ORDER, parts[0]) and not set(keywords(parts[0])) - _ABOUT_SEEING - _ABOUT_HEARING - {"order", "sequence", "earlier", "later", "events", "chronological", "correct", "put", "arrange"}
-    text = parts[1] if leads else re.sub(rf"^in wh\w+ \w+ (?:do|did|are|were)(?: we see)?|{_SEEING}", "", question, flags=re.I)
+    leads = (
+        len(parts) == 2
+        and _has(_ORDER, parts[0])
+        and not set(keywords(parts[0]))
+        - _ABOUT_SEEING
+        - _ABOUT_HEARING
+        - {
+            "order",
+            "sequence",
+            "earlier",
+            "later",
+            "events",
+            "chronological",
+            "correct",
+            "put",
+            "arrange",
+        }
+    )
+    text = (
+        parts[1]
+        if leads
+        else re.sub(
+            rf"^in wh\w+ \w+ (?:do|did|are|were)(?: we see)?|{_SEEING}", "", question, flags=re.I
+        )
+    )
     items = listed(text) if leads or _has(r"^in wh", question) else []
     return items if len(items) > 1 else []
 
@@ -163,37 +192,6 @@ def _source(question: str, goal: Goal) -> Source:
     if goal != "fact":
         return "words" if _has(rf"\b{SAYING}\b", question) else "seen"
     return "either" if seen == told else "seen" if seen else "words"
-
-
-def _objects(question: str, subject: str, goal: Goal) -> tuple[list[str], list[Fact]]:
-    if counted := re.search(r"\bhow many (?:different |distinct )?(.+)", question, re.IGNORECASE):
-        if goal == "occurrences":
-            return [], []
-        return [_noun(counted[1], plural=True)], ["count"]
-    if goal == "fact" and _has(_SIDE, question):
-        parts = re.split(_BETWEEN, subject, flags=re.IGNORECASE)
-        nouns = list(dict.fromkeys(noun for part in parts if (noun := _noun(part))))
-        return nouns[:2], ["location", "relation"] if nouns else []
-    return [], []
-
-
-def _noun(text: str, *, plural: bool = False) -> str:
-    """The noun phrase that a text starts with."""
-    words: list[str] = []
-    for word in re.findall(r"[\w-]+", text.lower()):
-        if word in _MODIFIERS | {"side", "left", "right", "where"} and words:
-            break
-        if word not in STOPWORDS | {"side", "left", "right", "picture", "frame", "image"}:
-            words.append(word)
-            if plural and re.search(r"(?:[^s]s|people|men|children)$", word):
-                break
-    noun = " ".join(words[:4])
-    if not plural:
-        return noun
-    for ending, singular in (("people", "person"), ("men", "man"), ("children", "child"), ("ies", "y"), ("(?<=[hxs])es", ""), ("s", "")):  # fmt: skip
-        if re.search(f"{ending}$", noun):
-            return re.sub(f"{ending}$", singular, noun)
-    return noun
 
 
 def _axes(question: str, subject: str) -> dict[str, Axis]:
@@ -213,7 +211,11 @@ def _axes(question: str, subject: str) -> dict[str, Axis]:
 def _urgency(question: str, when: When, goal: Goal) -> float:
     if when.kind != "any":
         return float(when.kind == "now")
-    if goal != "fact" or _has(r"\b(?:was|were|did|had|earlier|so far|ever)\b|^who \w+ed\b", question):
+    if goal != "fact" or _has(
+        r"\b(?:was|were|did|had|earlier|so far|ever)\b|^who \w+ed\b", question
+    ):
         return 0.1
-    pointing = r"\b(?:this|these|he|she|they|i|am)\b|\b(?:is|are)\b.* \w+ing\b|\b(?:about|going) to\b"
+    pointing = (
+        r"\b(?:this|these|he|she|they|i|am)\b|\b(?:is|are)\b.* \w+ing\b|\b(?:about|going) to\b"
+    )
     return 0.8 if _has(pointing, question) else 0.5

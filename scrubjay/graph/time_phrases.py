@@ -8,7 +8,7 @@ from scrubjay.errors import InputError
 from scrubjay.plan import When
 
 VIDEO = r"(?:the|this|that) (?:whole |entire )?(?:video|clip|film|movie|recording|footage|stream|talk|lecture|reel|episode|meeting)"
-SAYING = r"(?:say|says|said|saying|mention(?:s|ed|ing)?|spoken|speaks? (?:of|about)|spoke (?:of|about)|talk(?:s|ed|ing)? about|discuss(?:es|ed|ing)?|announc(?:es|ed|ing)|explain(?:s|ed|ing)?|brings? up|brought up|refer(?:s|red|ring)? to|hears?|heard|utter(?:s|ed)|tells? us|comes? up)"
+SAYING = r"(?:say|says|said|saying|mention(?:s|ed|ing)?|spoken|speaks? (?:of|about)|spoke (?:of|about)|talk(?:s|ed|ing)? about|discuss(?:es|ed|ing)?|announc(?:es|ed|ing)|explain(?:s|ed|ing)?|brings? up|brought up|refer(?:s|red|ring)? to|hears?|heard|utter(?:s|ed)|tells? us|comes? up|(?:remark|comment|line|sentence|joke|announcement)s? (?:about|on))"
 
 _UNIT = r"\d+(?:\.\d+)?[ -]?(?:h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?)\b"
 _LENGTH = rf"{_UNIT}(?:(?:,| and)? ?{_UNIT}){{0,2}}"
@@ -21,7 +21,7 @@ _HOURS = rf"(?:(?:between|from) {_HOUR} ?(?:and|to|-) ?{_HOUR}|(?:at|around|abou
 _CLAUSE_END = r"(?=\s*(?:[,?.!]|$)|\s+(?:what|who|which|where|how|is|was|does|did)\b)"
 _NEAR = r"(?:(?:right|just|immediately|directly|straight|shortly) )?"
 _SCENE = r"(?:scene|shot|clip|segment|slide|one|picture|thing)"
-_PRESENT = rf"(?:this|that|now|it|(?:the|this) (?:current |present )?{_SCENE}|what is (?:on|showing)[\w ]*|what we (?:see|are seeing)[\w ]*)"
+_PRESENT = rf"(?:this|that|now|it|(?:the|this) (?:last |latest )?(?:cut|change)|(?:the|this) (?:current |present )?{_SCENE}|what is (?:on|showing)[\w ]*|what we (?:see|are seeing)[\w ]*)"
 _SMALL = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10, "fifteen": 15, "twenty": 20, "thirty": 30, "few": 4, "a few": 4}  # fmt: skip
 _SPELLED = re.compile(rf"\b({'|'.join(sorted(_SMALL, key=len, reverse=True))})(?=[ -](?:seconds?|minutes?|hours?)\b)", re.I)  # fmt: skip
 
@@ -40,7 +40,9 @@ def _clock(start: str, end: str | None = None, *, from_end: bool = False) -> Whe
 def _relative(kind: str, anchor: str) -> When:
     if re.fullmatch(_PRESENT, anchor.strip(), re.IGNORECASE):
         return When.model_validate({"kind": kind})
-    said = re.search(rf"\b{SAYING}\b|\bthe (?:words?|phrase|line|sentence)\b", anchor, re.IGNORECASE)
+    said = re.search(
+        rf"\b{SAYING}\b|\bthe (?:words?|phrase|line|sentence)\b", anchor, re.IGNORECASE
+    )
     if said or re.search(r"\b(?:subtitles?|captions?)\b", anchor, re.IGNORECASE):
         return When.model_validate({"kind": kind, "anchor": _words_said(anchor), "said": True})
     return When.model_validate({"kind": kind, "anchor": _thing_seen(anchor)})

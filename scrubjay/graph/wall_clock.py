@@ -53,6 +53,6 @@ def _time(mark: re.Match[str], *, late: bool) -> time:
     hour = int(mark[1])
     if mark[4]:
         hour = hour % 12 + 12 * (mark[4] == "p")
-    elif late and 6 <= hour < 12 or late and 1 <= hour < 6 and "night" not in mark.string:
+    elif (late and 6 <= hour < 12) or (late and 1 <= hour < 6 and "night" not in mark.string):
         hour += 12
     return time(hour, int(mark[2] or 0), int(mark[3] or 0))

@@ -21,7 +21,9 @@ def file_key(home: Path, path: Path) -> str:
     before = stamp(path)
     name = os.fsencode(path.absolute())
     with _open(home) as catalog:
-        if known := catalog.rows("SELECT key FROM files WHERE path = ? AND stamp = ?", [name, before]):
+        if known := catalog.rows(
+            "SELECT key FROM files WHERE path = ? AND stamp = ?", [name, before]
+        ):
             return known[0][0]
         settled = time.time_ns() - path.stat().st_ctime_ns > SETTLED_NS
         try:

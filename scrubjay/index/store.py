@@ -152,7 +152,9 @@ class Store(Database):
                 self.rows("UPDATE records SET text_vector = ? WHERE id = ?", [_pack(vector), id_])
             self.rows("UPDATE tracks SET embedder = ? WHERE name = ?", [embedder, track])
 
-    def records(self, track: str, span: Span = EVERYTHING, known_by_s: float = OPEN) -> list[Record]:
+    def records(
+        self, track: str, span: Span = EVERYTHING, known_by_s: float = OPEN
+    ) -> list[Record]:
         rows = self._select(_COLUMNS, track, span, known_by_s)
         return [_unpack(row) for row in rows]
 
@@ -194,7 +196,9 @@ class Store(Database):
     def containing(self, term: str) -> set[int]:
         """The ids of records that have a term, in any inflection."""
         quoted = '"' + term.replace('"', '""') + '"'
-        return {row[0] for row in self.rows("SELECT rowid FROM terms WHERE terms MATCH ?", [quoted])}
+        return {
+            row[0] for row in self.rows("SELECT rowid FROM terms WHERE terms MATCH ?", [quoted])
+        }
 
     def _select(self, columns: str, track: str, span: Span, known_by_s: float) -> list[Any]:
         return self.rows(

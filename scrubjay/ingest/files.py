@@ -31,7 +31,8 @@ class Indexed:
     notes: list[str] = field(default_factory=list)  # damage in the file
     failures: dict[str, str] = field(default_factory=dict)  # by tool
     worked: list[str] = field(default_factory=list)  # the tracks that this call added to
-    cpu_s: dict[str, float] = field(default_factory=dict)
+    elapsed_s: dict[str, float] = field(default_factory=dict)  # until each stage ended
+    records: dict[str, int] = field(default_factory=dict)  # by track, if any work was done
 
 
 def recipes(tools: Sequence[Tool], models: Models, path: Path | None) -> dict[str, dict[str, Any]]:
@@ -86,7 +87,10 @@ def index_file(
                     store.set_fact("header_s", (header or _probe(path)).duration_s)
                     run = Run(store, models, path, until_s=until_s)
                     _index(run, path, todo, wanted, result, progress)
-                    if catalog.stamp(path) != before and catalog.file_key(models.settings.home, path) != key:
+                    if (
+                        catalog.stamp(path) != before
+                        and catalog.file_key(models.settings.home, path) != key
+                    ):
                         for track, recipe in wanted.items():
                             store.start_track(track, recipe, models.name(EMBEDDER))
                         raise MediaError(
@@ -155,7 +159,7 @@ def _index(
         run_pipeline(run, todo, decoder, starts_s, report)
     store.shrink()
 
-    result.worked, result.cpu_s = list(starts_s), run.cpu_s
+    result.worked, result.elapsed_s, result.records = list(starts_s), run.elapsed_s, store.counts()
     for name, error in run.failures.items():
         if name == "source" or isinstance(error, ScrubjayError):
             raise error

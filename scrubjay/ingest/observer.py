@@ -135,7 +135,9 @@ class Observer(Feed):
         for record in records:
             known_s = record.known_s or 0.0
             if self._is_late(known_s) and record is not records[-1]:
-                self._run.skipped_s[self._tool.track] += min(record.end_s, self._run.newest_s) - record.start_s
+                self._run.skipped_s[self._tool.track] += (
+                    min(record.end_s, self._run.newest_s) - record.start_s
+                )
                 continue
             if known_s != previous_s:  # records of one moment are saved together
                 self._arrive(previous_s := known_s)

@@ -54,13 +54,14 @@ def run_pipeline(
 
 
 def _work(run: Run, name: str, job: Callable[[], None]) -> None:
+    began = time.perf_counter()
     try:
         job()
     except Exception as error:  # a tool may raise anything; the other tracks carry on
         run.failures[name] = error
     finally:
         with run.changed:
-            run.cpu_s[name] = time.thread_time()
+            run.elapsed_s[name] = time.perf_counter() - began
             run.running.discard(name)
             run.changed.notify_all()
 

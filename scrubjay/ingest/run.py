@@ -38,7 +38,7 @@ class Run:
     stopping: bool = False
     skipped_s: Counter[str] = field(default_factory=Counter)
     failures: dict[str, BaseException] = field(default_factory=dict)
-    cpu_s: dict[str, float] = field(default_factory=dict)
+    elapsed_s: dict[str, float] = field(default_factory=dict)  # until each stage ended
 
     def waited_s(self, time_s: float) -> float:
         """How long input has been here. Playlists arrive in bursts, so it can be less than its lag."""

@@ -34,7 +34,9 @@ class Camera:
             with explained(self.folder), suppress(Timeout):
                 self._lock.acquire(timeout=0)
             if not self._lock.is_locked:
-                raise InputError(f"{name} is already being watched. Ask it, or choose another name.")
+                raise InputError(
+                    f"{name} is already being watched. Ask it, or choose another name."
+                )
             require_same_embedder(self.store, models, name)
         except BaseException:
             self.close()

@@ -39,7 +39,7 @@ logger = logging.getLogger("scrubjay")
 FIRST_RETRY_S, LONGEST_RETRY_S = 0.5, 30.0
 HEALTHY_S = 10.0  # a connection that lasts this long resets the back-off
 EXPIRE_EVERY_S = 10.0
-ROLES_BY_TOOL = {"embedding": "image_embedding", "ocr": "ocr", "asr": "speech", "captioner": "vision"}
+ROLES_BY_TOOL = {"embedding": "image_embedding", "ocr": "ocr", "asr": "speech"}
 
 
 @dataclass(frozen=True)
@@ -159,12 +159,16 @@ class Session:
             raise InputError("Only a session opened with no source takes pushed input.")
         if (time_s is None) != self._realtime:
             raise InputError("Give time_s if, and only if, the session has realtime=False.")
-        return self._camera.clock() if time_s is None else time_s
+        return max(self._camera.clock(), self._pushed.pushed_s) if time_s is None else time_s
 
     def _load_models(self, *, audio: bool) -> None:
         """Before the first frame, or its seconds would be skipped while they load."""
         names = {tool.name for tool in self._tools if audio or tool.reads != "sound"}
-        for role in ["text_embedding", *(r for t, r in ROLES_BY_TOOL.items() if t in names)]:
+        for role in [
+            "text_embedding",
+            "vision",
+            *(r for t, r in ROLES_BY_TOOL.items() if t in names),
+        ]:
             self._models.warm_up(role)
 
     def _settle(self) -> None:

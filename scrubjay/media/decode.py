@@ -23,6 +23,7 @@ from scrubjay.records import Sound
 LOOK_S = 0.25
 MAX_REORDER_S = 2.0  # how far a frame's display may trail its packet
 NEARBY_S = 0.17  # a frame this close before a reference frame need not be decoded
+MAX_HOLE_BYTES = 4096  # more than any header between two packets
 MISSING_S = 1.0  # a file that ends this much before its header says is truncated
 
 Packet = Any  # av.Packet is generic in some releases and not in others
@@ -103,7 +104,11 @@ class Decoder:
                     yield from mixer.add(frame, frame.time)
             elif picture_from_s is not None:
                 time_s = _seconds(packet, packet.pts)
-                if packet.is_keyframe and time_s is not None and time_s < picture_from_s - MAX_REORDER_S:
+                if (
+                    packet.is_keyframe
+                    and time_s is not None
+                    and time_s < picture_from_s - MAX_REORDER_S
+                ):
                     waiting.clear()
                 waiting.append(packet)
                 if time_s is None or time_s >= picture_from_s - MAX_REORDER_S:
@@ -131,10 +136,14 @@ class Decoder:
     def _packets(self) -> Iterator[Packet]:
         container = self._container
         origin_s = (container.start_time or 0) / av.time_base
-        timeline = Timeline(origin_s, may_jump=bool(container.format.flags & Flags.ts_discont.value))
+        timeline = Timeline(
+            origin_s, may_jump=bool(container.format.flags & Flags.ts_discont.value)
+        )
+        read_to, before_s = 0, 0.0
         try:
-            for packet in container.demux([s for s in (self._picture, self._sound) if s]):
-                if not packet.size:
+            for packet in container.demux():
+                if packet.stream not in (self._picture, self._sound) or not packet.size:
+                    read_to = max(read_to, (packet.pos or 0) + packet.size)
                     continue
                 duration_s = _seconds(packet, packet.duration) or 0.0
                 decode_s = _seconds(packet, packet.pts if packet.dts is None else packet.dts)
@@ -145,6 +154,12 @@ class Decoder:
                     packet.dts = None if packet.dts is None else packet.dts + shift
                     shown_s = _seconds(packet, packet.dts if packet.pts is None else packet.pts)
                     self.end_s = max(self.end_s, (shown_s or 0.0) + duration_s)
+                if packet.pos is not None and container.format.name.startswith("matroska"):
+                    # Its demuxer steps over damage without a word, which leaves a hole in the bytes.
+                    if read_to and packet.pos - read_to > MAX_HOLE_BYTES:
+                        self._damaged_s += [before_s, self.end_s - 1]
+                    read_to = max(read_to + packet.size, packet.pos + packet.size)
+                    before_s = self.end_s
                 if packet.is_corrupt:
                     self._damaged_s.append(self.end_s)
                 yield packet

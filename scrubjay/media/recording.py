@@ -22,7 +22,11 @@ class Recorder:
         self._folder = folder
         self.copies = picture is not None and picture.codec_context.name in _COMPRESSED
         self._inputs = [picture] if self.copies else []
-        if sound is not None and sound.codec_context.name in _SOUND and (self.copies or not picture):
+        if (
+            sound is not None
+            and sound.codec_context.name in _SOUND
+            and (self.copies or not picture)
+        ):
             self._inputs.append(sound)
         self._file: Any = None
         self._outputs: list[Any] = []
@@ -74,4 +78,6 @@ class Recorder:
         self._folder.mkdir(parents=True, exist_ok=True)
         self._start_s = time_s
         options = {"live": "1", "cluster_time_limit": "1000", "flush_packets": "1"}
-        self._file = av.open(f"file:{self._folder}/{max(time_s, 0):013.3f}.mkv", "w", options=options)
+        self._file = av.open(
+            f"file:{self._folder}/{max(time_s, 0):013.3f}.mkv", "w", options=options
+        )

@@ -92,7 +92,9 @@ def _network(source: str) -> Address:
         secret, at, place = "", "", rest  # that @ was in the path
     host = re.split(r"[/?#]", place)[0]
     if scheme not in _SCHEMES:
-        raise MediaError(f"Cannot watch a {scheme[:12]}:// address. Use one of {', '.join(_SCHEMES)}.")
+        raise MediaError(
+            f"Cannot watch a {scheme[:12]}:// address. Use one of {', '.join(_SCHEMES)}."
+        )
     escaped = re.sub(r"[/?#@ ]", lambda match: f"%{ord(match[0]):02X}", secret)
     target = f"{scheme}://{escaped}{at}{place}"
     options = {"protocol_whitelist": _NETWORK, "analyzeduration": "1000000"}
@@ -101,7 +103,9 @@ def _network(source: str) -> Address:
     if scheme in ("https", "rtsps", "rtmps"):
         options["tls_verify"] = "1"
     # Keys and tokens also ride in paths and queries, so neither is ever shown.
-    digest = hashlib.sha256(f"{host}{urlsplit('//' + place).path}{_channel(place)}".encode()).hexdigest()[:6]
+    digest = hashlib.sha256(
+        f"{host}{urlsplit('//' + place).path}{_channel(place)}".encode()
+    ).hexdigest()[:6]
     return Address(f"{scheme}://{host}", f"{_slug(host)}-{digest}", target, options)
 
 
@@ -112,7 +116,10 @@ def _channel(place: str) -> str:
 
 def _webcam(device: str) -> Address:
     form = _WEBCAM_FORMATS.get(sys.platform, "v4l2")
-    targets = {"v4l2": f"/dev/video{device}" if device.isdigit() else device, "dshow": f"video={device}"}
+    targets = {
+        "v4l2": f"/dev/video{device}" if device.isdigit() else device,
+        "dshow": f"video={device}",
+    }
     options = {"framerate": "30"} if form == "avfoundation" else {}
     name = f"webcam-{_slug(device.removeprefix('/dev/video'))}"
     return Address(f"webcam {device}", name, targets.get(form, device), options, form)

@@ -35,7 +35,7 @@ def read_sidecar(path: Path) -> list[Cue]:
         return []
     if "-->" in content:  # SRT and WebVTT, whichever the name claims
         content = _CUE_NAME.sub("", _NOTE.sub("", content))
-        content = _VOICE.sub(lambda voice: f"\x1f{voice[1].strip()}\x1f", content)
+        content = _VOICE.sub(lambda voice: f"\ue000{voice[1].strip()}\ue000", content)
         form = "vtt" if content.upper().startswith("WEBVTT") else "srt"
     else:
         form = None
@@ -112,7 +112,7 @@ def _unroll(events: Iterable[pysubs2.SSAEvent]) -> list[Cue]:
 
 def _turns(text: str, event: pysubs2.SSAEvent) -> Iterator[Cue]:
     """One cue for each voice in an event."""
-    first, *named = text.split("\x1f")
+    first, *named = text.split("\ue000")
     turns = [(event.name, first), *zip(named[::2], named[1::2], strict=False)]
     for speaker, words in turns:
         if words.strip():

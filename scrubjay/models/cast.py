@@ -24,7 +24,10 @@ ROLES = (
 )  # fmt: skip
 
 _loaded: dict[tuple[object, ...], Any] = {}  # one copy of a model serves every graph
-_OWN_LOCKS = {"ocr": threading.RLock(), "speech": threading.RLock()}  # these need not wait for torch
+_OWN_LOCKS = {
+    "ocr": threading.RLock(),
+    "speech": threading.RLock(),
+}  # these need not wait for torch
 
 
 class Models:
@@ -86,7 +89,9 @@ class Models:
             from scrubjay.models.whisper import Whisper
 
             settings = self.settings
-            return Whisper(fetch(name, "speech"), settings.model_cache, settings.device, self.threads)
+            return Whisper(
+                fetch(name, "speech"), settings.model_cache, settings.device, self.threads
+            )
 
         return self._get("speech", load)
 
@@ -107,11 +112,16 @@ class Models:
         from PIL import Image
 
         blank, model = Image.new("RGB", (320, 240)), getattr(self, role)
-        if role == "image_embedding":
-            model.embed_images([blank])
-        elif role == "text_embedding":
-            model.embed(["ready"])
-        elif role == "vision" and isinstance(model, roles.Reviser):
+        calls: dict[str, Callable[[], object]] = {
+            "image_embedding": lambda: (model.embed_images([blank]), model.embed_texts(["a"])),
+            "text_embedding": lambda: model.embed(["a"]),
+            "relevance": lambda: model.relevance("a", ["b"]),
+            "reader": lambda: model.extract("a", ["b"]),
+            "detection": lambda: model.detect(blank, ["a"]),
+        }
+        if role in calls:
+            calls[role]()
+        elif isinstance(model, roles.Reviser):  # a local model; a remote one would charge
             self.vision.generate([blank, "Hello."], max_tokens=1)
 
     def forget(self) -> None:
@@ -142,7 +152,9 @@ class Models:
     def _torch(self, role: str, module: str, kind: str) -> Any:
         def load(name: str) -> Any:
             folder = fetch(name, role)
-            return getattr(import_module(f"scrubjay.models.{module}"), kind)(folder, self._runtime())
+            return getattr(import_module(f"scrubjay.models.{module}"), kind)(
+                folder, self._runtime()
+            )
 
         return self._get(role, load)
 

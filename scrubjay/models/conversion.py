@@ -13,7 +13,9 @@ def converted(source: Path, cache: Path, kind: str, convert: Callable[[Path], ob
     weights = sorted(source.glob("model*.safetensors"))
     if not weights:
         raise OSError("it has no safetensors weights")
-    identity = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime) for path in weights]
+    identity = [
+        (str(path.resolve()), path.stat().st_size, path.stat().st_mtime) for path in weights
+    ]
     target = cache / kind / hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
     if not target.exists():
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -19,7 +19,9 @@ DINO_THRESHOLD = 0.35
 class ZeroShotDetector:
     def __init__(self, folder: Path, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._processor = transformers.AutoProcessor.from_pretrained(folder, trust_remote_code=False)
+        self._processor = transformers.AutoProcessor.from_pretrained(
+            folder, trust_remote_code=False
+        )
         self._lock = threading.Lock()
         self._grounding = "GroundingDino" in type(self._processor).__name__
         # Grounding DINO's deformable attention mixes precisions unless all of it is single.

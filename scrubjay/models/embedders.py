@@ -16,9 +16,12 @@ from scrubjay.models.runtime import Runtime, Tokenizer, in_batches, unit
 from scrubjay.records import Floats
 
 CLIP_EVEN_ODDS = 0.3  # CLIP has no bias term; Video-RAG counts this cosine as a match
-MAX_QUANTIZED_WEIGHTS = 120_000_000  # base-sized towers; larger ones have not been checked in 8 bits
+MAX_QUANTIZED_WEIGHTS = (
+    120_000_000  # base-sized towers; larger ones have not been checked in 8 bits
+)
 IMAGE_BYTES = 100_000_000  # activations for one image in the largest default encoder
-MAX_TEXT_TOKENS = 256
+TEXT_BYTES = 10_000_000
+MAX_TEXT_TOKENS = 128  # the length that the MiniLMs were trained on
 
 
 class DualEncoder:
@@ -53,7 +56,9 @@ class DualEncoder:
         runtime = self._runtime
         with LOADING, explained_load(str(self._folder), "image_embedding"):
             size = sum(weight.numel() for weight in self._model.vision_model.parameters())
-            suits = size < MAX_QUANTIZED_WEIGHTS and any(map(runtime.has, ("avx512_vnni", "avx_vnni")))
+            suits = size < MAX_QUANTIZED_WEIGHTS and any(
+                map(runtime.has, ("avx512_vnni", "avx_vnni"))
+            )
             if suits and self._quantized is None:
                 from scrubjay.models.quantized import QuantizedTower
 
@@ -83,7 +88,7 @@ class SentenceEncoder:
 
     def __init__(self, folder: Path, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._model = runtime.load(transformers.AutoModel, folder, torch.float32)
+        self._model = runtime.load(transformers.AutoModel, folder, runtime.wide_half)
         self._tokenizer = Tokenizer(folder)
         pooling = folder / "1_Pooling" / "config.json"
         config = json.loads(pooling.read_bytes()) if pooling.exists() else {}
@@ -103,13 +108,15 @@ class SentenceEncoder:
                 list(batch), padding=True, truncation=True, max_length=MAX_TEXT_TOKENS,
                 return_tensors="pt",
             ).to(self._runtime.device)  # fmt: skip
-            states = self._model(**inputs).last_hidden_state
+            states = self._model(**inputs).last_hidden_state.float()
             if self._first_token:
                 return states[:, 0]
             return (states * inputs["attention_mask"][..., None]).sum(dim=1)
 
+        # On a processor, padding costs more than batching saves.
+        size = self._runtime.batch_size(TEXT_BYTES, on_cpu=1)
         with self._runtime.running(max(1, self._runtime.threads // 2)):
-            return unit(in_batches(texts, 16, run))
+            return unit(in_batches(texts, size, run))
 
 
 def image_processor(folder: Path, **options: object) -> "transformers.BaseImageProcessor":

@@ -50,7 +50,12 @@ def _export(folder: Path, draft: Path) -> None:
     with warnings.catch_warnings(action="ignore"):
         example = (torch.zeros(1, 3, side, side),)
         torch.onnx.export(
-            _Tower(model).eval(), example, exact, input_names=["pixels"], opset_version=20, dynamo=False
+            _Tower(model).eval(),
+            example,
+            exact,
+            input_names=["pixels"],
+            opset_version=20,
+            dynamo=False,
         )
         del model
         quantize_dynamic(exact, draft / "model.onnx", ["MatMul"], per_channel=True)

@@ -24,6 +24,7 @@ FRAMES_PER_S = 100
 STATES_PER_S = 50  # of the encoder's output
 PAUSE_MS = 400
 PAD_MS = 200
+LONG_QUIET = 2 * SAMPLE_RATE
 MAX_COMPRESSION = 2.4  # Whisper's own sign of a loop
 SILENT_PROBABILITY, SILENT_LOG_PROB = 0.6, -1.0  # and of no speech, when both hold
 UNHEARD_S = 1.5  # a stretch of voice this long with no words was skipped
@@ -51,7 +52,9 @@ def _in_own_format(folder: Path, cache: Path) -> Path:
                 str(folder), copy_files=["tokenizer.json", "preprocessor_config.json"]
             ).convert(str(draft), quantization="float16")
 
-    return folder if (folder / "model.bin").exists() else converted(folder, cache, "whisper", convert)
+    return (
+        folder if (folder / "model.bin").exists() else converted(folder, cache, "whisper", convert)
+    )
 
 
 class Whisper:
@@ -68,7 +71,7 @@ class Whisper:
             device="cuda" if on_gpu else "cpu",
             device_index=int(ordinal or 0),
             compute_type="auto" if on_gpu else "int8",
-            cpu_threads=max(1, threads // 2 // self._workers),
+            cpu_threads=max(1, threads // self._workers),
             num_workers=self._workers,
         )
         self._model = self._whisper.model
@@ -80,12 +83,20 @@ class Whisper:
             min_silence_duration_ms=PAUSE_MS,
             min_speech_duration_ms=150,
             speech_pad_ms=PAD_MS,
-            max_speech_duration_s=longest_s,
+            max_speech_duration_s=longest_s - 1,  # leaves room for an earlier start
         )
-        return [
-            Span(*(sound.start_s + voice[edge] / SAMPLE_RATE for edge in ("start", "end")))
-            for voice in get_speech_timestamps(sound.samples, options)
-        ]
+        spans, heard = [], 0
+        for voice in get_speech_timestamps(sound.samples, options):
+            start = voice["start"]
+            if (
+                start - heard > LONG_QUIET
+            ):  # after which the detector is slow to wake: start it afresh
+                lead = start - SAMPLE_RATE
+                again = get_speech_timestamps(sound.samples[lead : start + SAMPLE_RATE], options)
+                start = min([start, *(lead + early["start"] for early in again)])
+            heard = voice["end"]
+            spans.append(Span(*(sound.start_s + edge / SAMPLE_RATE for edge in (start, heard))))
+        return spans
 
     def transcribe(
         self, sound: Sound, windows: Sequence[Window], language: str | None, hints: str

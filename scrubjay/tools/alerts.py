@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scrubjay.prompts import render
 from scrubjay.records import Floats, Record
 from scrubjay.text import keywords, terms
 from scrubjay.tools.base import NEVER_SKIP, Feed, Tool
+from scrubjay.tools.confirm import shows
 from scrubjay.tools.embedding import EMBEDDING
 
 # In the image embedding's log-odds. Between the first two, the vision model decides.
 CERTAIN, POSSIBLE, GONE = 1.5, -6.5, -8.0
-CONFIRMED = 0.7
+CONFIRMED = 0.8  # in the vision model's log-odds
 SAME_PICTURE = 0.92
 OVER_AFTER_S = 5.0  # how long a thing must be gone before it can occur again
 SAME_MEANING = 0.6
@@ -40,7 +40,7 @@ class Condition(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Condition":
-        """"speech: …", "text: …" or "picture: …" says where to look; else the wording does."""
+        """ "speech: …", "text: …" or "picture: …" says where to look; else the wording does."""
         tracks = {"speech": ("speech",), "text": ("text",), "picture": (EMBEDDING,)}
         prefix, colon, rest = text.partition(":")
         if colon and prefix.strip().lower() in tracks:
@@ -82,9 +82,13 @@ def alert_tools(
     shared = {Condition.parse(text): Occurrence() for text in conditions}
     tools: list[Tool] = []
     for track in (EMBEDDING, "speech", "text"):
-        own = {c: s if from_s is None else Occurrence() for c, s in shared.items() if track in c.tracks}
+        own = {
+            c: s if from_s is None else Occurrence() for c, s in shared.items() if track in c.tracks
+        }
         if own:
-            tools.append((_Pictures if track == EMBEDDING else _Words)(track, own, report, from_s or 0.0))
+            tools.append(
+                (_Pictures if track == EMBEDDING else _Words)(track, own, report, from_s or 0.0)
+            )
     return tools
 
 
@@ -93,7 +97,11 @@ class _Alerts(Tool):
     niceness = 0
 
     def __init__(
-        self, track: str, conditions: dict[Condition, Occurrence], report: Callable[[Sighting], None], from_s: float
+        self,
+        track: str,
+        conditions: dict[Condition, Occurrence],
+        report: Callable[[Sighting], None],
+        from_s: float,
     ) -> None:
         self.name, self.reads = f"alerts-{track}", track
         self._conditions, self._report = conditions, report
@@ -118,7 +126,9 @@ class _Pictures(_Alerts):
                     holds = odds > GONE
                 elif POSSIBLE < odds < CERTAIN:
                     again = condition in refuted and refuted[condition] @ vector > SAME_PICTURE
-                    if not (holds := not again and _confirm(feed, record, condition)) and not again:
+                    asked = feed.view, feed.models, record.start_s, condition.target
+                    holds = not again and shows(*asked) > CONFIRMED
+                    if not (holds or again):
                         refuted[condition] = vector
                 else:
                     holds = odds >= CERTAIN
@@ -138,7 +148,9 @@ class _Words(_Alerts):
                 wanted = keywords(condition.target) or terms(condition.target)
                 present = [{w, f"{w}s", w.removesuffix("s")} & said != set() for w in wanted]
                 exact = all(p for p, w in zip(present, wanted, strict=True) if not w.isalpha())
-                holds = all(present) or (self.reads == "speech" and exact and meaning > SAME_MEANING)
+                holds = all(present) or (
+                    self.reads == "speech" and exact and meaning > SAME_MEANING
+                )
                 if self.reads == "text" and (gone_s := self._went_blank_s(feed, record)):
                     state.update(self.reads, gone_s, holds=False)
                 if state.update(self.reads, record.start_s, holds=bool(holds)):
@@ -149,11 +161,3 @@ class _Words(_Alerts):
     def _went_blank_s(self, feed: Feed, record: Record) -> float | None:
         before = feed.view.latest(self.reads, np.nextafter(record.start_s, 0))
         return before.end_s if before and before.end_s < record.start_s else None
-
-
-def _confirm(feed: Feed, record: Record, condition: Condition) -> bool:
-    from scrubjay.media.picture import trim_bars
-
-    image = trim_bars(feed.frame(record.start_s).image)
-    ending = render("shows", thing=condition.target)
-    return bool(feed.models.vision.choose([image], [ending], ["Yes", "No"])[0, 0] > CONFIRMED)

@@ -17,7 +17,9 @@ LIKELY_LOG_ODDS = -4.0  # stands in for Video-RAG's CLIP similarity of 0.3
 
 class Detect(Tool):
     name = "detect"
-    description = "Finds the plan's objects in frames: where they are, how many, and how they relate."
+    description = (
+        "Finds the plan's objects in frames: where they are, how many, and how they relate."
+    )
     after = ("windows",)
     track = "objects"
 
@@ -46,7 +48,14 @@ def boxes_at(view: View, models: Models, time_s: float, objects: Sequence[str]) 
         wide, high = inner.width / image.width, inner.height / image.height
         x, y = (1 - wide) / 2, (1 - high) / 2
         return [
-            Box(b.label, x + b.left * wide, y + b.top * high, x + b.right * wide, y + b.bottom * high, b.score)
+            Box(
+                b.label,
+                x + b.left * wide,
+                y + b.top * high,
+                x + b.right * wide,
+                y + b.bottom * high,
+                b.score,
+            )
             for b in models.detection.detect(inner, objects)
         ]
 

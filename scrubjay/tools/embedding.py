@@ -36,7 +36,9 @@ class Embedding(Tool):
         def flush() -> Iterator[Record]:
             vectors = feed.models.image_embedding.embed_images([image for *_, image in batch])
             for (time_s, cut, _), vector in zip(batch, vectors, strict=True):
-                yield Record(time_s, vector=vector, data={"cut": True} if cut else {}, known_s=time_s)
+                yield Record(
+                    time_s, vector=vector, data={"cut": True} if cut else {}, known_s=time_s
+                )
             batch.clear()
             feed.state.update(time_s=last_s, glance=last)
             feed.hold_s = None

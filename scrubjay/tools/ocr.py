@@ -38,7 +38,9 @@ class Ocr(Tool):
             if before is None and feed.state:
                 before = feed.frame(read_s).image
             image = feed.frame(time_s).image
-            lines = reread(feed.models.ocr, image, before, lines, busy=frame.data.get("busy", False))
+            lines = reread(
+                feed.models.ocr, image, before, lines, busy=frame.data.get("busy", False)
+            )
             before, read_s = image, time_s
             if not same_text(text, now := as_text(lines), moving=moving):
                 text = now

@@ -26,9 +26,15 @@ def retrieve(inquiry: Inquiry, track: str, *, on_screen: bool) -> list[Evidence]
     if inquiry.method.retrieval == "threshold":
         asked = " ".join(dict.fromkeys([inquiry.question, inquiry.request]))
         hits = view.search(track, asked, span, limit=64, by_words=False)
-        return [Evidence.of(h.record, score=h.similarity) for h in hits if h.similarity > VIDEO_RAG_SIMILARITY]
+        return [
+            Evidence.of(h.record, score=h.similarity)
+            for h in hits
+            if h.similarity > VIDEO_RAG_SIMILARITY
+        ]
     if plan.goal == "scene":  # nothing to search for: all that the span holds is evidence
-        return [Evidence.of(record, score=0.5) for record in view.records(track, span) if record.text]
+        return [
+            Evidence.of(record, score=0.5) for record in view.records(track, span) if record.text
+        ]
 
     if plan.goal == "fact" and plan.when.kind in ("before", "after", "during"):
         span = EVERYTHING  # what followed an event may be told at any time
@@ -40,10 +46,16 @@ def retrieve(inquiry: Inquiry, track: str, *, on_screen: bool) -> list[Evidence]
         passages = [
             _lines_around(hit.record.text, query) if on_screen else hit.record.text for hit in hits
         ]
-        for hit, passage, score in zip(hits, passages, _scores(inquiry, query, hits, passages), strict=True):
+        for hit, passage, score in zip(
+            hits, passages, _scores(inquiry, query, hits, passages), strict=True
+        ):
             if score > IRRELEVANT:
                 context = passage if on_screen else _with_neighbours(view, track, hit.record, span)
-                evidence.append(Evidence.of(hit.record, score=score, context=context, query=number, data=hit.record.data))
+                evidence.append(
+                    Evidence.of(
+                        hit.record, score=score, context=context, query=number, data=hit.record.data
+                    )
+                )
     return evidence
 
 
@@ -71,7 +83,9 @@ def _distinct(hits: list[Hit], query: str) -> list[Hit]:
     kept: dict[str, Hit] = {}
     for hit in hits:
         if hit.overlap > 0 or len(hit.record.text) > 6 or not hit.record.boxes:
-            key = _lines_around(hit.record.text, query) if hit.record.boxes else repr(hit.record.span)
+            key = (
+                _lines_around(hit.record.text, query) if hit.record.boxes else repr(hit.record.span)
+            )
             kept.setdefault(key, hit)
     return list(kept.values())
 

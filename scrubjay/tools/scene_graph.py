@@ -9,7 +9,7 @@ from scrubjay.records import Box
 
 SAME_OBJECT_IOU = 0.5
 PART_OF = 0.85  # a box this far inside another of its kind is a part of it, or one of a group
-WEAK = 0.35  # of the best score for its kind
+WEAK = 0.45  # of the best score for its kind
 OVERLAPS = 0.3
 MAX_DESCRIBED = 6
 

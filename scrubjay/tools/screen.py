@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
+import cv2
 import numpy as np
 from PIL.Image import Image
 
-from scrubjay.media.picture import changed_pixels
+from scrubjay.media.picture import Pixels, changed_pixels
 from scrubjay.models.roles import TextSpotter
 from scrubjay.records import Box, Floats
 from scrubjay.text import terms
@@ -17,6 +18,7 @@ MIN_SIDE = 480
 INK = 48  # levels; text changes a pixel by more than compression does
 MIN_INK_PIXELS = 8
 MARGIN = 24  # pixels searched around a change
+SLACK = 4  # pixels by which two findings of one line differ
 MIN_CONFIDENCE = 0.75
 SAME_PLACE = 0.6
 MAX_LINES = 300
@@ -30,12 +32,11 @@ def reread(
     if before is None or before.size != image.size:
         changed, lines = np.ones((height, width), bool), []
     else:
-        changed = changed_pixels(*(np.asarray(i.convert("L")) for i in (before, image)), INK)
+        old, new = (np.asarray(picture.convert("L")) for picture in (before, image))
+        changed = changed_pixels(old, new, INK)
 
     def unchanged(box: Box) -> bool:
-        rows = slice(int(box.top * height), int(box.bottom * height))
-        columns = slice(int(box.left * width), int(box.right * width))
-        return np.count_nonzero(changed[rows, columns]) < MIN_INK_PIXELS
+        return np.count_nonzero(_cut(changed, box)) < MIN_INK_PIXELS
 
     longest = max(width, height)
     side = BUSY_SIDE if busy else min(STILL_SCALE * longest, STILL_SIDE)
@@ -47,9 +48,13 @@ def reread(
             corners = corners + np.array(region[:2], np.float32)
             box = _box(corners, image.size)
             covered = [k for k in kept if k.shared_area(box) > SAME_PLACE * min(k.area, box.area)]
-            if not (covered and unchanged(box)):
+            if covered and unchanged(box):
+                continue
+            kept = [line for line in kept if line not in covered]
+            if same := next((line for line in lines if _moved(line, old, box, new)), None):
+                kept.append(box._replace(label=same.label, score=same.score))
+            else:
                 fresh.append(corners)
-                kept = [line for line in kept if line not in covered]
     fresh = fresh[:MAX_LINES]
     for corners, (text, score) in zip(fresh, spotter.read(image, fresh), strict=True):
         label = text if score >= MIN_CONFIDENCE and terms(text) else ""
@@ -99,6 +104,25 @@ def _regions(changed: np.ndarray, lines: Sequence[Box]) -> Iterator[tuple[int, i
             if line[1] < bottom and line[3] > top and line[0] < right and line[2] > left:
                 left, right = min(left, line[0] - MARGIN), max(right, line[2] + MARGIN)
         yield max(left, 0), max(top - MARGIN, 0), min(right, width), min(bottom + MARGIN, height)
+
+
+def _moved(line: Box, old: Pixels, box: Box, new: Pixels) -> bool:
+    """Whether a box holds the very pixels that a line had, as after scrolling."""
+    was, now = _cut(old, line), _cut(new, box)
+    if not was.size or np.abs(np.subtract(was.shape, now.shape)).max() > SLACK:
+        return False
+    around = _cut(new, box, SLACK)
+    if np.less(around.shape, was.shape).any():
+        return False
+    x, y = cv2.minMaxLoc(cv2.matchTemplate(around, was, cv2.TM_SQDIFF))[2]
+    aligned = around[y : y + was.shape[0], x : x + was.shape[1]]
+    return np.count_nonzero(changed_pixels(was, aligned, INK)) < MIN_INK_PIXELS / 2
+
+
+def _cut(pixels: np.ndarray, box: Box, margin: int = 0) -> np.ndarray:
+    height, width = pixels.shape
+    top, left = max(0, int(box.top * height) - margin), max(0, int(box.left * width) - margin)
+    return pixels[top : int(box.bottom * height) + margin, left : int(box.right * width) + margin]
 
 
 def _box(corners: Floats, size: tuple[int, int]) -> Box:

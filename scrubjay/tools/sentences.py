@@ -44,7 +44,9 @@ def sentences(words: Sequence[Word], speaker: str = "", **data: Any) -> Iterator
     first = 0
     for i, word in enumerate(words):
         if i + 1 == len(words) or _ends(words[first].start_s, word, words[i + 1]):
-            own = [Word(round(w.start_s, 2), round(w.end_s, 2), w.text) for w in words[first : i + 1]]
+            own = [
+                Word(round(w.start_s, 2), round(w.end_s, 2), w.text) for w in words[first : i + 1]
+            ]
             start_s, end_s = own[0].start_s, max(w.end_s for w in own)
             if speaker:
                 own[0] = own[0]._replace(text=f"{speaker}: {own[0].text.lstrip()}")

@@ -1,15 +1,16 @@
 """Chooses the few frames to look at, in the way that the plan asks."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
-from scrubjay.evidence import Evidence, to_log_odds
+from scrubjay.evidence import Evidence, to_log_odds, to_score
 from scrubjay.index.view import FRAMES
 from scrubjay.records import Floats, Record, Span, vectors
 from scrubjay.tools import selection
 from scrubjay.tools.base import Inquiry, Tool
+from scrubjay.tools.confirm import shows
 from scrubjay.tools.embedding import EMBEDDING
 from scrubjay.tools.events import EVENTS
 from scrubjay.tools.ranker import frame_evidence
@@ -17,11 +18,14 @@ from scrubjay.tools.ranker import frame_evidence
 MARGIN = 3.0  # in log-odds: a frame this far behind the best is irrelevant
 MATCH_MARGIN = 5.0  # and this far behind, not another showing of the same thing
 NO_MATCH = -6.0
+CLEAR_MATCH = -2.0
+RIVALS, SAME_SCENE = 3, 0.8
 RECENCY = 1.5  # on a stream, what the newest frame gains over one long past
 RECENT_S = 10.0
 BURST_S = 2.0  # each side of the best moment
 MAX_COVERED = 1500  # embeddings compared pair by pair
 MOMENT_S = 1.0
+UNRANKED = 0.3  # the score of a frame that nothing has compared with the question
 
 
 class Windows(Tool):
@@ -43,11 +47,16 @@ class Windows(Tool):
             case "event":
                 closed = inquiry.view.latest(EVENTS)
                 event = Span(closed.end_s if closed else 0.0, span.end_s)
+                event = closed.span if closed and event.start_s == event.end_s else event
                 return _at_times(inquiry, np.linspace(*event, count))
             case "windows":
                 return _as_published(inquiry, ranked, span, count)
         chosen = _by_plan(inquiry, ranked, span, count)
-        if inquiry.live and inquiry.plan.when.kind in ("any", "now") and inquiry.plan.goal == "fact":
+        if (
+            inquiry.live
+            and inquiry.plan.when.kind in ("any", "now")
+            and inquiry.plan.goal == "fact"
+        ):
             chosen += _newest(inquiry, chosen)
         return chosen
 
@@ -69,11 +78,15 @@ def _by_plan(inquiry: Inquiry, ranked: list[Evidence], span: Span, count: int) -
             burst = Span(max(span.start_s, middle_s - BURST_S), min(span.end_s, middle_s + BURST_S))
             chosen += _at_times(inquiry, np.linspace(*burst, count + 1), best.score)
         else:
-            if plan.look in ("first", "last") and (runs := showings(frames)):
-                run = runs[0 if plan.look == "first" else -1]
+            if (plan.look != "best" or plan.goal == "time") and (runs := showings(frames)):
+                strongest = max(runs, key=lambda run: max(frame.score for frame in run))
+                run = {"first": runs[0], "last": runs[-1]}.get(plan.look, strongest)
                 since = {"since_s": run[0].start_s}
                 frames = [frame.model_copy(update={"data": frame.data | since}) for frame in run]
-            chosen += _best(inquiry, frames, count if len(plan.queries) == 1 else 1)
+            if len(plan.queries) > 1:
+                chosen.append(_confirmed(inquiry, frames))
+            else:
+                chosen += _best(inquiry, frames, count)
     return chosen
 
 
@@ -113,6 +126,25 @@ def _best(inquiry: Inquiry, frames: list[Evidence], count: int) -> list[Evidence
     return [_ranked(frames[i], place) for place, i in enumerate(chosen)]
 
 
+def _confirmed(inquiry: Inquiry, frames: list[Evidence]) -> Evidence:
+    """The one frame for a query. If its match is weak, the vision model weighs the best few."""
+    frames = sorted(frames, key=lambda e: -e.score)
+    if to_log_odds(frames[0].score) > CLEAR_MATCH or not inquiry.method.second_look:
+        return frames[0]
+    features, rivals = _features(inquiry, frames), [0]
+    for i, frame in enumerate(frames):
+        close = to_log_odds(frame.score) > to_log_odds(frames[0].score) - MATCH_MARGIN
+        if close and len(rivals) < RIVALS and (features[rivals] @ features[i]).max() < SAME_SCENE:
+            rivals.append(i)
+
+    def weighed(frame: Evidence) -> Evidence:
+        thing = inquiry.plan.queries[frame.query]
+        odds = shows(inquiry.view, inquiry.models, frame.frame_s or 0.0, thing)
+        return frame.model_copy(update={"score": to_score(to_log_odds(frame.score) + 2 * odds)})
+
+    return max((weighed(frames[i]) for i in rivals), key=lambda e: e.score)
+
+
 def _newest(inquiry: Inquiry, chosen: list[Evidence]) -> list[Evidence]:
     """The present is always among the frames, though behind better matches from the past."""
     if any(frame.end_s >= inquiry.view.now_s for frame in chosen):
@@ -122,10 +154,13 @@ def _newest(inquiry: Inquiry, chosen: list[Evidence]) -> list[Evidence]:
     return [frame.model_copy(update={"data": {"newest": True}}) for frame in newest]
 
 
-def _as_published(inquiry: Inquiry, frames: list[Evidence], span: Span, count: int) -> list[Evidence]:
+def _as_published(
+    inquiry: Inquiry, frames: list[Evidence], span: Span, count: int
+) -> list[Evidence]:
     if not frames:
         return []
-    frames = [frame for frame in frames if frame.query == 0]
+    edges_s = np.linspace(*span, count + 1).tolist()[1:-1]
+    frames = [part for frame in frames if frame.query == 0 for part in _split(frame, edges_s)]
     windows = selection.cut_windows(np.array([f.start_s for f in frames], np.float32), span, count)
     traverse = selection.newest_first if inquiry.live else selection.anchor_and_neighbours
     relevance = np.array([frame.score for frame in frames], np.float32)
@@ -133,11 +168,18 @@ def _as_published(inquiry: Inquiry, frames: list[Evidence], span: Span, count: i
     return [_ranked(frames[i], place) for place, i in enumerate(chosen)]
 
 
+def _split(frame: Evidence, edges_s: list[float]) -> Iterator[Evidence]:
+    """A picture that stays up is a candidate in every window that it reaches."""
+    inside = [edge_s + 1e-3 for edge_s in edges_s if frame.start_s < edge_s < frame.end_s]
+    for start_s, end_s in pairwise([frame.start_s, *inside, frame.end_s]):
+        yield frame.model_copy(update={"start_s": start_s, "end_s": end_s, "frame_s": start_s})
+
+
 def _overview(inquiry: Inquiry, span: Span, count: int) -> list[Evidence]:
     records = inquiry.view.records(EMBEDDING, inquiry.span)
     if not records:
         return _at_times(inquiry, _evenly(span, count))
-    frames = [frame_evidence(inquiry, record) for record in records]
+    frames = [frame_evidence(inquiry, record, score=UNRANKED) for record in records]
     stride = -(-len(records) // MAX_COVERED)
     lengths_s = np.array([frame.end_s - frame.start_s + 0.01 for frame in frames], np.float32)
     weights = np.add.reduceat(lengths_s, range(0, len(frames), stride))
@@ -164,7 +206,9 @@ def _at_times(
     chosen: dict[float, Evidence] = {}
     for time_s in map(float, times_s):
         if record := inquiry.view.record_at(FRAMES, time_s):
-            near = Record(max(record.start_s, time_s - MOMENT_S), min(record.end_s, time_s + MOMENT_S))
+            near = Record(
+                max(record.start_s, time_s - MOMENT_S), min(record.end_s, time_s + MOMENT_S)
+            )
             published = inquiry.method.selection != "relevant"  # those look again at a still frame
             frame = _ranked(frame_evidence(inquiry, near, score=score), len(chosen))
             chosen.setdefault(time_s if published else record.start_s, frame)

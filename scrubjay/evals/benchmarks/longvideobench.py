@@ -39,7 +39,11 @@ def cues(path: Path, question: Question) -> Iterator[Cue]:
                 (start_s, end_s), text = line["timestamp"], line["text"]
                 end_s = end_s if isinstance(end_s, int | float) else math.inf
             else:
-                start_s, end_s, text = parse_time(line["start"]), parse_time(line["end"]), line["line"]
+                start_s, end_s, text = (
+                    parse_time(line["start"]),
+                    parse_time(line["end"]),
+                    line["line"],
+                )
             start_s, end_s = max(start_s - shift_s, 0), min(end_s - shift_s, duration_s)
             if start_s < end_s:
                 yield Cue(start_s, end_s, text)

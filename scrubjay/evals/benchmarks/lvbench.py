@@ -8,14 +8,18 @@ from scrubjay.evals.suite import Benchmark, Question, Result, Row, accuracy
 
 
 def _flatten(entry: Row) -> Iterator[Row]:
-    yield from ({**question, "key": entry["key"], "type": entry["type"]} for question in entry["qa"])
+    yield from (
+        {**question, "key": entry["key"], "type": entry["type"]} for question in entry["qa"]
+    )
 
 
 def _parse(row: Row, fallback_id: str) -> Question:
     stem, *listed = re.split(r"\n\s*\([A-Z]\)\s*", row["question"])
     options = choices(listed)
     # Minutes run past 59, and some spans are reversed or lack an end.
-    edges = [60 * int(m) + int(s) for m, s in re.findall(r"(\d+):(\d+)", row.get("time_reference") or "")]
+    edges = [
+        60 * int(m) + int(s) for m, s in re.findall(r"(\d+):(\d+)", row.get("time_reference") or "")
+    ]
     kinds = list(row["question_type"]) or [""]
     return Question(
         id=str(row["uid"]),

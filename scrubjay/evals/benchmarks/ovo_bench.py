@@ -67,7 +67,9 @@ def _predictions(results: list[Result]) -> dict[str, list[Row]]:
             source["id"], {"id": source["id"], "video": source["video"], "task": question.kind}
         )
         if source["probe"] is None:
-            entry.update(question=question.question, response=result.reply, ground_truth=question.accept[0])
+            entry.update(
+                question=question.question, response=result.reply, ground_truth=question.accept[0]
+            )
             continue
         found = bool(answer and answer.found)
         responses = {"REC": result.reply if found else "0", "CRR": "Yes" if found else "No"}

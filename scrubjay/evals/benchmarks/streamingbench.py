@@ -92,8 +92,9 @@ def _prediction(result: Result) -> Row:
 
 BENCHMARK = Benchmark(
     "StreamingBench",
-    recognises=lambda row: {"video_path", "questions"} <= row.keys()
-    or {"question_id", "time_stamp"} <= row.keys(),
+    recognises=lambda row: (
+        {"video_path", "questions"} <= row.keys() or {"question_id", "time_stamp"} <= row.keys()
+    ),
     flatten=_flatten,
     parse=_parse,
     score=lambda results: {"overall": accuracy(results)} | accuracy_by(results, lambda q: q.kind),

@@ -20,7 +20,9 @@ def _parse(row: Row, fallback_id: str) -> Question:
     options = choices(row["options"])
     return Question(
         id=str(row["question_id"]),
-        videos=[f"{folder}{stem}.{end}" for folder in ("data/", "") for end in ("mp4", "MP4", "mkv")],
+        videos=[
+            f"{folder}{stem}.{end}" for folder in ("data/", "") for end in ("mp4", "MP4", "mkv")
+        ],
         question=row["question"],
         options=options,
         marking="choice",
@@ -37,7 +39,9 @@ def _predictions(results: list[Result]) -> list[Row]:
     videos: dict[str, Row] = {}
     for result in results:
         row = result.question.source
-        video = videos.setdefault(row["video_id"], {k: row[k] for k in _OF_VIDEO} | {"questions": []})
+        video = videos.setdefault(
+            row["video_id"], {k: row[k] for k in _OF_VIDEO} | {"questions": []}
+        )
         video["questions"].append({k: row[k] for k in _OF_QUESTION} | {"response": result.reply})
     return list(videos.values())
 

@@ -29,10 +29,14 @@ class Case:
 
     @property
     def frames(self) -> list[Evidence]:
-        """One for each frame, in the order that they were chosen."""
+        """One for each frame, with its boxes, in the order that they were chosen."""
         pictured = [e for e in self.evidence if e.frame_s is not None]
         pictured.sort(key=lambda e: (e.data.get("newest", False), e.data.get("place", 0), -e.score))
-        return list({(e.frame_s, e.query): e for e in reversed(pictured)}.values())[::-1]
+        chosen: dict[tuple[float | None, int], Evidence] = {}
+        for frame in pictured:
+            if frame.boxes or (frame.frame_s, frame.query) not in chosen:
+                chosen[frame.frame_s, frame.query] = frame
+        return list(chosen.values())
 
     @property
     def words(self) -> list[Evidence]:

@@ -10,8 +10,10 @@ from PIL.Image import Image
 from scrubjay.clock import format_time
 from scrubjay.evidence import Evidence, to_log_odds
 from scrubjay.graph.answering.case import Case, Reply
+from scrubjay.graph.answering.geometry import box_odds, in_words, named_part
 from scrubjay.prompts import render
 from scrubjay.records import Floats
+from scrubjay.tools.confirm import shows
 from scrubjay.tools.embedding import EMBEDDING
 
 DECLINES = "NOT FOUND"
@@ -21,7 +23,11 @@ CONFIDENT = 0.9
 EMBEDDING_SHARE = 0.6  # of the image embedding's log-odds, added to the vision model's
 CLEAR_SCENE = 3.0  # a lead in log-odds that needs no vision model
 SHOWN, NOT_SHOWN = -1.0, -6.0  # between these log-odds, the vision model is asked
+CONFIRMED = 0.4
 RELEVANT_WORDS = 0.55
+_ASKS_WHEN = re.compile(
+    r"(when|at what (time|point)) (is|was|are|were|do|does|did)\b", re.IGNORECASE
+)
 
 
 def with_everything(case: Case) -> Reply:
@@ -51,8 +57,16 @@ def with_few_frames(case: Case) -> Reply | None:
     used = [*frames, *words]
 
     if not case.options:
-        if case.plan.goal == "fact" and not any(e.is_sure for e in words) and not _shows(case, frames[0]):
+        if (
+            case.plan.goal == "fact"
+            and not any(e.is_sure for e in words)
+            and not _shows(case, frames[0])
+        ):
             return None
+        if measured := in_words(case):
+            return Reply(measured, used=used)
+        if _ASKS_WHEN.match(case.asked.question):
+            return Reply(f"At {case.asked.clock(frames[0].start_s)}", used=used)
         if case.plan.goal == "scene":
             prompt = [*map(case.image, prompt_frames), render("describe")]
         else:
@@ -66,6 +80,8 @@ def with_few_frames(case: Case) -> Reply | None:
         return Reply(option=int(fit.argmax()), used=used)
     prompt = _prompt(case, prompt_frames, words, may_decline=False)
     odds = _vote(case, prompt, rotate=case.closer and case.method.debias) + EMBEDDING_SHARE * fit
+    if (from_boxes := box_odds(case)) is not None:
+        odds = odds + from_boxes
     confidence = 1 / np.exp(odds - odds.max()).sum()
     absent = case.plan.when.kind == "any" and to_log_odds(best) < NOT_SHOWN
     return Reply(
@@ -80,7 +96,9 @@ def _prompt(
     for frame in frames:
         if not case.models.is_small("vision"):
             parts.append(f"\nFrame at {format_time(frame.frame_s or 0.0)}: ")
-        parts.append(case.image(frame))
+        image = case.image(frame)
+        points = not may_decline and not case.plan.objects
+        parts.append((points and named_part(case.asked.question, image)) or image)
     text = render(
         "question",
         history=case.asked.history,
@@ -101,7 +119,9 @@ def _vote(case: Case, prompt: Sequence[str | Image], *, rotate: bool) -> Floats:
         for s in shifts
     ]
     chances = case.models.vision.choose(prompt, endings, letters)
-    return np.mean([np.roll(np.log(row + 1e-6), s) for row, s in zip(chances, shifts, strict=True)], 0)
+    return np.mean(
+        [np.roll(np.log(row + 1e-6), s) for row, s in zip(chances, shifts, strict=True)], 0
+    )
 
 
 def _fit(case: Case, frames: Sequence[Evidence]) -> Floats:
@@ -122,14 +142,19 @@ def _shows(case: Case, frame: Evidence) -> bool:
     """Whether the thing asked about is really in the frame. A small model never says it is not."""
     if case.plan.when.kind != "any" or frame.data.get("newest") or not case.plan.queries:
         return True
+    if frame.boxes and to_log_odds(frame.score) > NOT_SHOWN - 2:
+        return True
     on_screen = case.view.record_at("text", frame.frame_s or 0.0)
-    if case.plan.source != "seen" and on_screen and any(e.text == on_screen.text for e in case.words):
+    if (
+        case.plan.source != "seen"
+        and on_screen
+        and any(e.text == on_screen.text for e in case.words)
+    ):
         return False  # it matched by its text, and the reader has found no answer there
-    odds = to_log_odds(frame.score) - 2 * (case.plan.source == "words")
+    odds = to_log_odds(frame.score) - 4 * (case.plan.source == "words")
     if not NOT_SHOWN < odds < SHOWN:
         return odds >= SHOWN
-    ending = render("shows", thing=case.plan.queries[0])
-    return bool(case.models.vision.choose([case.image(frame)], [ending], ["Yes", "No"])[0, 0] > 0.6)
+    return shows(case.view, case.models, frame.frame_s or 0.0, case.plan.queries[0]) > CONFIRMED
 
 
 def _first_sentence(text: str) -> str:

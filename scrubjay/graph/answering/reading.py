@@ -20,10 +20,18 @@ RELEVANCE_SHARE = 0.5  # of a passage's log-odds, added to the reader's own
 ANSWERED = -1.5
 ANSWERED_DESPITE_PICTURE = 2.0  # for a question that is plainly about what is seen
 ANSWERED_BY_OPTION = -9.0  # when the passage also holds one option and not the others
-RIVAL_MARGIN = 1.5
+CLEARLY_ANSWERED = 2.0
+SIBLING_MARGIN = 5.0
+SYNONYM, RELATED = 0.65, 0.45  # cosines between single words
+MAX_COMPARED_WORDS = 24
 QUOTABLE = 0.45
 MAX_QUOTED = 6
 _YES_OR_NO = re.compile(r"(is|are|was|were|do|does|did|has|have|had|can|will|should)\b", re.I)
+_ASKED_FOR = re.compile(r"\b(?:what|which)(?: is| was|'s) the (?:\w+ ){1,2}?(?=of|for)", re.I)
+_NAMED = re.compile(r"\b(?:[Tt]he|an?|for|to) ([\w-]+)")
+_OF_ANY_VIDEO = {"video", "slide", "screen", "speaker", "narrator", "lecturer", "presenter", "talk", "lecture", "title", "caption", "name", "tutorial"}  # fmt: skip
+
+Reading = tuple[float, Evidence, Extract]  # with its log-odds
 
 
 def read(case: Case) -> Reply | None:
@@ -41,12 +49,12 @@ def read(case: Case) -> Reply | None:
     readings = _readings(case, question, [e for e in words if _is_readable(e)][:PASSAGES])
     odds, source, extract = readings[0]
     needed = ANSWERED_DESPITE_PICTURE if case.plan.source == "seen" else ANSWERED
-    settled = odds > needed and not _has_rival(question, readings)
+    settled = odds > needed and not _is_about_another(case, question, readings)
     used = [_holding(case, source, extract), source]
     if not case.options:
         if settled:
-            return Reply(_completed(extract, source), used=used)
-        return _by_text_model(case, words[0]) if words[0].is_sure else None
+            return Reply(extract.text.rstrip(".,;") or source.text, used=used)
+        return _by_text_model(case, words[0]) if words[0].is_sure and odds <= needed else None
 
     for odds, source, extract in readings[:1] if settled else readings:
         support = np.array([_support(option, source.passage, case) for option in case.options])
@@ -54,7 +62,9 @@ def read(case: Case) -> Reply | None:
         named = first > 0.75 and first - second > 0.2 and case.plan.source != "seen"
         if settled or source.is_sure or (named and odds > ANSWERED_BY_OPTION):
             chances = _option_odds(case, source, extract, support)
-            return Reply(option=int(chances.argmax()), used=[_holding(case, source, extract), source])
+            return Reply(
+                option=int(chances.argmax()), used=[_holding(case, source, extract), source]
+            )
     return None
 
 
@@ -71,34 +81,47 @@ def _is_readable(item: Evidence) -> bool:
     return item.data.get("language", "en") == "en" and is_english(item.text, lenient=True)
 
 
-def _readings(
-    case: Case, question: str, words: Sequence[Evidence]
-) -> list[tuple[float, Evidence, Extract]]:
+def _readings(case: Case, question: str, words: Sequence[Evidence]) -> list[Reading]:
     """Each passage's answer, most credible first. A clear answer spares the rest."""
     readings = []
     for item in words:
         [extract] = case.models.reader.extract(question, [item.passage])
-        readings.append((extract.log_odds + RELEVANCE_SHARE * to_log_odds(item.score) - 1, item, extract))
-        if readings[0][0] > 7:
+        readings.append(
+            (extract.log_odds + RELEVANCE_SHARE * to_log_odds(item.score) - 1, item, extract)
+        )
+        if readings[0][0] > 7 and not _missing(question, words[0].passage):
             break
     return sorted(readings, key=lambda reading: -reading[0])
 
 
-def _has_rival(question: str, readings: list[tuple[float, Evidence, Extract]]) -> bool:
-    """Two passages that fit equally, lack the same word of the question, and disagree.
+def _is_about_another(case: Case, question: str, readings: list[Reading]) -> bool:
+    """Whether the question is about a thing of the passage's kind that the video does not cover.
 
-    That is a question about a third thing of their kind, which the video does not cover.
+    A reader asked for the boiler's fault code will give the lift's. The sign is a word of the
+    question that the passage has nothing like, with a weak answer or a sibling passage that fits
+    the question just as well.
     """
     odds, source, extract = readings[0]
-    asked = set(keywords(question))
-    return any(
-        odds - other_odds < RIVAL_MARGIN
-        and other.passage != source.passage
+    missing = _missing(question, source.passage)
+    has_sibling = any(
+        _missing(question, other.passage) == missing
         and not set(terms(extract.text)) <= set(terms(other.passage))
-        and asked - set(terms(source.passage)) == asked - set(terms(other.passage)) != set()
-        and odds < 4
+        and odds - other_odds < SIBLING_MARGIN
         for other_odds, other, _ in readings[1:]
     )
+    if not missing or not (has_sibling or odds < CLEARLY_ANSWERED):
+        return False
+    present = keywords(source.passage)[:MAX_COMPARED_WORDS]
+    vectors = case.models.embed_text([*missing, *present])
+    nearest = (vectors[: len(missing)] @ vectors[len(missing) :].T).max(axis=1, initial=0)
+    return bool(nearest.min() < (SYNONYM if has_sibling else RELATED))
+
+
+def _missing(question: str, passage: str) -> list[str]:
+    """The things that a question names, as "the boiler" or "for Lima", and a passage does not."""
+    stems = {term[:5] for term in terms(passage)}
+    named = " ".join(_NAMED.findall(_ASKED_FOR.sub("", question)))
+    return [term for term in keywords(named) if term[:5] not in stems and term not in _OF_ANY_VIDEO]
 
 
 def _holding(case: Case, source: Evidence, extract: Extract) -> Evidence:
@@ -109,10 +132,6 @@ def _holding(case: Case, source: Evidence, extract: Extract) -> Evidence:
     near = (r for r in case.view.records(source.track, reach) if extract.text in r.text)
     record = next(near, None)
     return Evidence.of(record, track=source.track, score=source.score) if record else source
-
-
-def _completed(extract: Extract, source: Evidence) -> str:
-    return extract.text.rstrip(".,;") or source.text
 
 
 def _support(option: str, passage: str, case: Case) -> float:

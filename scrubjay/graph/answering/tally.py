@@ -119,7 +119,8 @@ def _time(case: Case) -> Reply | None:
         return None if case.options else Reply(found=False)
     best = max(e.score for e in found)
     found = [e for e in found if e.frame_s is not None or e.score > 0.8 * best]
-    moment = (max if case.plan.look == "last" else min)(found, key=lambda e: e.start_s)
+    keys = {"first": lambda e: -e.start_s, "last": lambda e: e.start_s}
+    moment = max(found, key=keys.get(case.plan.look, lambda e: e.score))
     time_s = moment.data.get("since_s", moment.start_s)
     if not case.options:
         return Reply(f"At {case.asked.clock(time_s)}", used=[moment])

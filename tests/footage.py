@@ -1,0 +1,143 @@
+"""Small real media files, made from drawn signs and the demo's photographs and voice."""
+
+import socket
+import subprocess
+import sys
+import time
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+
+import av
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from scrubjay import Settings
+from scrubjay.index import catalog
+from scrubjay.index.store import Store
+
+ROOT = Path(__file__).parent.parent
+DEMO = ROOT / "evals" / "demo" / "demo.mp4"
+SIZE = (640, 360)
+RATE = 16_000
+PHOTOS = {"astronaut": 7, "cat": 13, "coffee": 27, "galaxies": 31.5, "rocket": 34}
+SENTENCES = {
+    "gallery": (5.5, 10.5),
+    "shop": (11.5, 15.5),
+    "garden": (25.5, 30),
+    "ticket": (32.5, 36.5),
+}
+
+
+def sign(text, colour="navy", size=SIZE, font=48):
+    image = Image.new("RGB", size, colour)
+    ImageDraw.Draw(image).text(
+        (40, 60), text, "white", ImageFont.load_default(font), spacing=font // 2
+    )
+    return image
+
+
+@cache
+def photo(name):
+    with av.open(str(DEMO)) as file:
+        frame = next(frame for frame in file.decode(video=0) if frame.time >= PHOTOS[name])
+        return frame.to_image().resize(SIZE)
+
+
+@cache
+def voice(name):
+    resampler = av.AudioResampler("flt", "mono", RATE)
+    with av.open(str(DEMO)) as file:
+        parts = [out.to_ndarray()[0] for f in file.decode(audio=0) for out in resampler.resample(f)]
+    start_s, end_s = SENTENCES[name]
+    return np.concatenate(parts)[int(start_s * RATE) : int(end_s * RATE)]
+
+
+def soundtrack(length_s, *placed):
+    """Silence, with each (time, sentence) in place."""
+    samples = np.zeros(int(length_s * RATE), np.float32)
+    for start_s, name in placed:
+        at = int(start_s * RATE)
+        samples[at : at + len(voice(name))] = voice(name)[: len(samples) - at]
+    return samples
+
+
+def write(
+    path,
+    shots=(),
+    sound=None,
+    *,
+    rate=8,
+    codec="libx264",
+    video_options=None,
+    options=None,
+    start_s=0,
+    sound_start_s=0,
+    prepare=lambda stream: None,
+    audio_codec="aac",
+    form=None,
+):
+    """`shots` are (seconds, image). `sound` is samples, or a row of them for each channel."""
+    with av.open(f"file:{path}", "w", format=form, options=options or {}) as file:
+        if shots:
+            quick = {"preset": "veryfast", "g": "12"} if codec == "libx264" else {}
+            video = file.add_stream(codec, rate, quick | (video_options or {}))
+            video.width, video.height = shots[0][1].size
+            prepare(video)
+        if sound is not None:
+            channels = np.atleast_2d(sound)
+            layout = {1: "mono", 2: "stereo", 6: "5.1"}[len(channels)]
+            audio = file.add_stream(audio_codec, RATE, layout=layout)
+        packets, count = [], round(start_s * rate)
+        for seconds, image in shots:
+            frame = av.VideoFrame.from_image(image).reformat(format=video.pix_fmt)
+            for _ in range(round(seconds * rate)):
+                frame.pts, frame.time_base, count = count, Fraction(1, rate), count + 1
+                packets += video.encode(frame)
+        if shots:
+            packets += video.encode()
+        if sound is not None:
+            frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(channels), "fltp", layout)
+            frame.sample_rate, frame.time_base = RATE, Fraction(1, RATE)
+            frame.pts = round((start_s + sound_start_s) * RATE)
+            packets += audio.encode(frame) + audio.encode()
+        file.mux(sorted(packets, key=lambda packet: packet.dts * packet.time_base))
+    return path
+
+
+def open_store(video):
+    home = Settings().home
+    key = catalog.known_stream(home, str(video)) or catalog.file_key(home, Path(video))
+    return Store(catalog.index_path(home, key))
+
+
+def spans(records):
+    return [(round(r.start_s), round(r.end_s), r.text) for r in records]
+
+
+def command(*arguments, **options):
+    return subprocess.run(
+        [sys.executable, "-m", "scrubjay", *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        timeout=300,
+        **options,
+    )
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def eventually(condition, timeout_s=60):
+    deadline = time.monotonic() + timeout_s
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+def listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0

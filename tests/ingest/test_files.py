@@ -1,0 +1,119 @@
+import os
+import shutil
+import time
+
+import pytest
+
+import scrubjay
+from scrubjay import Record, Settings, Tool
+from scrubjay.errors import MediaError, StoreError
+from scrubjay.index import catalog
+from tests.footage import open_store, photo, sign, soundtrack, spans, write
+
+
+@pytest.fixture
+def video(tmp_path, home):
+    return write(
+        tmp_path / "v.mp4", [(2, sign("Stage one")), (3, photo("cat"))], soundtrack(5, (0, "shop"))
+    )
+
+
+def test_a_change_redoes_only_its_own_track(video, models):
+    class Named:
+        def __init__(self, role):
+            self.__dict__.update(
+                {name: getattr(role, name) for name in dir(role) if name[0] != "_"}
+            )
+
+    assert sorted(scrubjay.index_video(video).worked) == [
+        "embedding",
+        "events",
+        "frames",
+        "speech",
+        "text",
+    ]
+    assert scrubjay.index_video(video).worked == []
+    settings = Settings(hints=["Harbour"])
+    assert scrubjay.index_video(video, settings=settings).worked == ["speech"]
+    settings = settings.but(image_embedding_model=Named(models.image_embedding))
+    assert scrubjay.index_video(video, settings=settings).worked == ["embedding", "events"]
+    settings = settings.but(text_embedding_model=Named(models.text_embedding))
+    assert (
+        scrubjay.index_video(video, settings=settings).worked == []
+    )  # only the vectors are redone
+    with open_store(video) as store:
+        speech = store.tracks()["speech"]
+    assert (speech.recipe["model"], speech.recipe["hints"], speech.embedder) == (
+        "openai/whisper-base",
+        ["Harbour"],
+        "Named:",
+    )
+
+
+def test_a_renamed_video_keeps_its_index(video):
+    scrubjay.index_video(video)
+    assert scrubjay.index_video(video.rename(video.with_name("other.mp4"))).worked == []
+
+
+def test_a_video_replaced_at_the_same_size_and_time_is_indexed_afresh(tmp_path, home, monkeypatch):
+    monkeypatch.setattr(catalog, "SETTLED_NS", 0)
+    old, new = (
+        write(tmp_path / f"{n}.y4m", [(1, sign(f"Stage {n}"))], rate=1, codec="rawvideo")
+        for n in (1, 2)
+    )
+    assert spans(scrubjay.export(old, "text")) == [(0, 1, "Stage 1")]
+    before = old.stat()
+    time.sleep(0.02)
+    old.write_bytes(new.read_bytes())
+    os.utime(old, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert (old.stat().st_size, old.stat().st_ino) == (before.st_size, before.st_ino)
+    assert spans(scrubjay.export(old, "text")) == [(0, 1, "Stage 2")]
+
+
+def test_a_file_that_changes_while_it_is_indexed_leaves_no_index_that_passes_for_it(video):
+    original = shutil.copy(video, video.with_name("original.mp4"))
+
+    class Meddler(Tool):
+        name = "meddler"
+
+        def observe(self, feed):
+            with video.open("ab") as file:
+                file.write(b"\0" * 8)
+            yield from (Record(frame.time_s) for frame in feed.frames())
+
+    with pytest.raises(MediaError, match="changed while it was being indexed"):
+        scrubjay.index_video(video, tools=[Meddler])
+    assert "frames" in scrubjay.index_video(original).worked
+
+
+def test_a_question_at_an_early_time_does_not_wait_for_the_rest(tmp_path, home):
+    video = write(tmp_path / "v.mp4", [(20, sign(f"Stage {i}")) for i in range(1, 30)], rate=1)
+    assert "2" in scrubjay.ask(video, "Which stage is it now?", at=25).text
+    with open_store(video) as store:
+        assert not any(track.complete for name, track in store.tracks().items() if name != "speech")
+        assert len(store.records("text")) < 4
+    assert spans(scrubjay.export(video, "text")) == [
+        (20 * i, 20 * i + 20, f"Stage {i + 1}") for i in range(29)
+    ]
+
+
+def test_a_damaged_index_is_named_and_other_videos_are_unharmed(video, tmp_path, home):
+    other = write(tmp_path / "other.mp4", [(1, sign("Stage two"))])
+    path = catalog.index_path(home, scrubjay.index_video(video).key)
+    scrubjay.index_video(other)
+    path.write_bytes(path.read_bytes()[:6000])
+    with pytest.raises(StoreError, match=f"{path} is damaged.*Delete it"):
+        scrubjay.ask(video, "Who runs the shop?")
+    assert spans(scrubjay.export(other, "text")) == [(0, 1, "Stage two")]
+    path.unlink()
+    assert scrubjay.ask(video, "Who runs the shop?").text == "Patricia"
+
+
+def test_an_answer_on_a_truncated_file_says_so(tmp_path):
+    shots = [(3, sign("The code is 4471")), (3, photo("cat")), (3, photo("rocket"))]
+    video = write(tmp_path / "v.mp4", shots, options={"movflags": "faststart"})
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 2])
+    for _ in range(2):
+        answer = scrubjay.ask(video, "What is the code?")
+        assert answer.text == "4471"
+        assert "truncated" in answer.notes[0]

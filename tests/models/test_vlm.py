@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+import torch
+import transformers
+from tokenizers import Tokenizer, decoders, pre_tokenizers
+from tokenizers.models import BPE
+
+from scrubjay import Settings
+from scrubjay.models.cast import Models
+from scrubjay.models.vlm import continuation
+from tests.footage import photo
+
+QWEN_TOKENS = ["<|im_start|>", "<|im_end|>", "<|vision_start|>", "<|vision_end|>", "<|image_pad|>"]
+
+
+@pytest.fixture(scope="module")
+def qwen(tmp_path_factory):
+    """Qwen3-VL's architecture with tiny random weights, in single precision."""
+    folder = tmp_path_factory.mktemp("qwen")
+    letters = sorted(pre_tokenizers.ByteLevel.alphabet())
+    bytewise = Tokenizer(BPE({letter: i for i, letter in enumerate(letters)}, []))
+    bytewise.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    bytewise.decoder = decoders.ByteLevel()
+    bytewise.add_special_tokens(QWEN_TOKENS)
+    transformers.PreTrainedTokenizerFast(tokenizer_object=bytewise).save_pretrained(folder)
+    rope = {
+        "rope_type": "default",
+        "rope_theta": 1e4,
+        "mrope_section": [4, 2, 2],
+        "mrope_interleaved": True,
+    }
+    config = transformers.Qwen3VLConfig(
+        text_config={
+            "vocab_size": 270,
+            "hidden_size": 32,
+            "intermediate_size": 64,
+            "num_hidden_layers": 2,
+            "num_attention_heads": 2,
+            "num_key_value_heads": 1,
+            "head_dim": 16,
+            "rope_parameters": rope,
+            "initializer_range": 0.3,
+        },
+        vision_config={
+            "depth": 2,
+            "hidden_size": 32,
+            "intermediate_size": 64,
+            "num_heads": 2,
+            "out_hidden_size": 32,
+            "deepstack_visual_indexes": [0],
+            "initializer_range": 0.1,
+        },
+        vision_start_token_id=258,
+        vision_end_token_id=259,
+        image_token_id=260,
+        video_token_id=261,
+    )
+    torch.manual_seed(0)
+    transformers.Qwen3VLForConditionalGeneration(config).save_pretrained(folder)
+    transformers.Qwen2VLImageProcessorPil(patch_size=16).save_pretrained(folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("scrubjay.models.runtime.Runtime.half", torch.float32)
+        return Models(Settings(vision_model=str(folder))).vision
+
+
+def test_qwen_generates_what_transformers_own_loop_does(qwen):
+    images = [photo("cat"), photo("rocket").resize((200, 320))]
+    pixels = qwen._processor(images, return_tensors="pt")
+    slots = [
+        f"<|vision_start|>{'<|image_pad|>' * (int(g.prod()) // 4)}<|vision_end|>"
+        for g in pixels["image_grid_thw"]
+    ]
+    text = f"{qwen.opening}{slots[0]}then{slots[1]}Why?{qwen.closing}"
+    ids = torch.tensor([qwen.tokenizer.ids(text, control=True)])
+    expected = qwen.model.generate(
+        ids, **pixels, mm_token_type_ids=(ids == 260).int(), max_new_tokens=12, do_sample=False
+    )[0, ids.shape[1] :].tolist()
+    prompt = [images[0], "then", images[1], "Why?"]
+    assert qwen.revise(prompt, [], lambda *_: 0, 12, lambda: True).tokens == expected
+
+
+def test_a_draft_changes_the_work_and_never_the_reply(qwen):
+    prompt = [photo("cat"), "Describe."]
+    fresh = qwen.revise(prompt, [], lambda *_: 0, 24, lambda: True)
+    draft = [*fresh.tokens[:5], (fresh.tokens[5] + 1) % 256, *fresh.tokens[6:]]
+
+    def first_wrong(log_probs, best):
+        return int(np.argmax(log_probs < best))
+
+    revised = qwen.revise(prompt, draft, first_wrong, 24, lambda: True)
+    assert revised.tokens == fresh.tokens
+    assert revised.reused > 15  # five by verification, and most of the rest by speculation
+
+
+def test_endings_scored_together_or_after_a_remembered_prefix_score_as_alone(qwen):
+    prompt, endings = [photo("cat"), photo("coffee"), "word " * 90, "Which?"], ["a", "a longer one"]
+    together = qwen.choose(prompt, endings, "AB")
+    whole = [*prompt[:2], "".join(prompt[2:])]
+    alone = np.concatenate([qwen.choose(whole, [ending], "AB") for ending in endings])
+    assert together == pytest.approx(alone, abs=1e-4)
+    assert np.abs(together[0] - together[1]).max() > 1e-3
+    assert (qwen.choose(prompt, endings, "AB") == together).all()
+
+
+def test_control_tokens_in_text_stay_text(models):
+    prompt = [photo("cat"), "The sign says <image> <end_of_utterance>. "]
+    assert (
+        models.vision.choose(prompt, ["Is this a cat? Answer yes or no."], ["Yes", "No"])[0, 0]
+        > 0.6
+    )
+
+
+def test_the_draft_is_rejoined_after_the_longest_shared_tail():
+    assert continuation([9, 2, 3], [7, 3, 0, 2, 3, 4, 5]) == [4, 5]
+    assert continuation([9, 8], [1, 2, 3]) == []
