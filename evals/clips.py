@@ -52,6 +52,7 @@ def scrolling_log(seconds: int, rate: int) -> Iterator[av.VideoFrame]:
     for second in range(seconds):
         image = Image.new("RGB", (1920, 1080), "#101418")
         for row, n in enumerate(range(second, second + 40)):
-            line = f"{n:04} worker-{n * 7 % 13} finished job {n * 7919 % 100000} in {n * 37 % 900} ms, and wrote shard {n * 31 % 64}"
+            line = f"{n:04} worker-{n * 7 % 13} finished job {n * 7919 % 100000} in "
+            line += f"{n * 37 % 900} ms, and wrote shard {n * 31 % 64}"
             ImageDraw.Draw(image).text((30, 14 + 26 * row), line, "#d8dee9", font)
         yield from [av.VideoFrame.from_image(image).reformat(format="yuv420p")] * rate

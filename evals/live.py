@@ -109,7 +109,8 @@ def replay(
                 for r in scrubjay.export(session.name, track, settings=settings)
             ]
             print(
-                f"{track}: 95th percentile {np.percentile(delays, 95):.1f} s, median {median(delays):.1f} s of {len(delays)}"
+                f"{track}: 95th percentile {np.percentile(delays, 95):.1f} s, "
+                f"median {median(delays):.1f} s of {len(delays)}"
             )
         for kind, times in asked.items():
             print(

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from scrubjay.errors import InputError, ScrubjayError
 from scrubjay.evidence import Answer
@@ -57,12 +57,13 @@ def run(
     progress: Progress = _quietly,
 ) -> Answer:
     inputs = {"video": os.fspath(video), "question": question, "options": options, "at": at}
+    chunk: Any
     for mode, chunk in graph.stream(inputs, stream_mode=["custom", "values"]):
         if mode == "values":
             state = chunk
         elif isinstance(chunk, dict) and "indexed_s" in chunk:
             progress(chunk["indexed_s"], chunk["total_s"])
-    return state["answer"]  # type: ignore[index]
+    return state["answer"]
 
 
 def index_video(

@@ -32,7 +32,7 @@ class Evidence(BaseModel):
     @classmethod
     def of(cls, record: Record, **fields: Any) -> "Evidence":
         given = {"start_s": record.start_s, "end_s": record.end_s, "text": record.text}
-        return cls(**given | {"boxes": list(record.boxes)} | fields)
+        return cls.model_validate(given | {"boxes": record.boxes} | fields)
 
     @property
     def span(self) -> Span:

@@ -11,11 +11,13 @@ class Method(BaseModel):
     tools: tuple[str, ...] | None = None  # the tools that may be consulted; None for all
     locate: bool = True  # narrow the time to what the question names
     scorer: Literal["embedding", "vlm"] = "embedding"
-    shortlist: int | None = Field(8, ge=1)  # frames for the VLM scorer; None for one a second
+    shortlist: int | None = Field(
+        default=8, ge=1
+    )  # frames for the VLM scorer; None for one a second
     selection: Literal["relevant", "windows", "uniform", "last", "event"] = "relevant"
-    frames: int | None = Field(None, ge=1)  # the most to look at; None for the profile's
+    frames: int | None = Field(default=None, ge=1)  # the most to look at; None for the profile's
     retrieval: Literal["hybrid", "threshold", "everything"] = "hybrid"
-    text_tokens: int = Field(2000, ge=1)
+    text_tokens: int = Field(default=2000, ge=1)
     urgency: bool = True  # choose the depth of history by urgency
     captions: bool = False  # caption a file's events before answering
     divergence: Literal["strict", "published"] = "strict"  # how a reused caption is verified

@@ -14,25 +14,34 @@ MAX_OBJECTS = 5
 
 
 class Axis(BaseModel):
-    phrase: str = Field("", description="What the right frame shows on this axis, if known.")
-    weight: int = Field(1, ge=1, le=5, description="How much the axis matters, from 1 to 5.")
+    phrase: str = Field(
+        default="", description="What the right frame shows on this axis, if known."
+    )
+    weight: int = Field(
+        default=1, ge=1, le=5, description="How much the axis matters, from 1 to 5."
+    )
 
 
 class When(BaseModel):
     kind: Literal["any", "clock", "wall", "start", "end", "now", "before", "after", "during"] = (
         Field(
-            "any",
+            default="any",
             description="clock: a position in the video. wall: a time of day. "
             "before, after, during: relative to the anchor.",
         )
     )
-    start_s: float = Field(0, ge=0, description="For clock: seconds from the start.")
-    end_s: float = Field(0, ge=0, description="For clock: the end, or the same as the start.")
-    from_end: bool = Field(False, description="For clock: the seconds count back from the end.")
-    anchor: str = Field(
-        "", description="The event or words referred to; empty for the present. For wall, the time."
+    start_s: float = Field(default=0, ge=0, description="For clock: seconds from the start.")
+    end_s: float = Field(
+        default=0, ge=0, description="For clock: the end, or the same as the start."
     )
-    said: bool = Field(False, description="The anchor is spoken or written, not seen.")
+    from_end: bool = Field(
+        default=False, description="For clock: the seconds count back from the end."
+    )
+    anchor: str = Field(
+        default="",
+        description="The event or words referred to; empty for the present. For wall, the time.",
+    )
+    said: bool = Field(default=False, description="The anchor is spoken or written, not seen.")
 
 
 class Request(BaseModel):
@@ -49,17 +58,19 @@ class Plan(BaseModel):
         "be found on its own.",
     )
     goal: Goal = Field(
-        "fact",
+        default="fact",
         description="fact: a detail. scene: what is shown, in general. order: the order of the "
         "queries. absent, present: which query never occurs, or does. occurrences: how many times. "
         "individuals: how many in all, over time. time: at what time.",
     )
     look: Look = Field(
-        "best",
+        default="best",
         description="The best, first or last match; all matches; motion over consecutive frames; "
         "coverage of the whole; or what is unusual.",
     )
-    source: Source = Field("either", description="Whether the answer is seen, or said or written.")
+    source: Source = Field(
+        default="either", description="Whether the answer is seen, or said or written."
+    )
     when: When = When()
     requests: list[Request] = Field(default=[], description="One for each tool worth running.")
     objects: list[str] = Field(default=[], max_length=MAX_OBJECTS, description="Things to detect.")
@@ -67,7 +78,9 @@ class Plan(BaseModel):
     object: Axis = Axis()
     action: Axis = Axis()
     location: Axis = Axis()
-    urgency: float = Field(0, ge=0, le=1, description="How much it is about the present moment.")
+    urgency: float = Field(
+        default=0, ge=0, le=1, description="How much it is about the present moment."
+    )
 
     def request(self, tool: str) -> str | None:
         return next((r.request for r in self.requests if r.tool == tool), None)

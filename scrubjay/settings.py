@@ -39,8 +39,8 @@ class Settings(BaseSettings):
     model_cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("scrubjay"))
 
     profile: Literal["auto", "cpu", "gpu"] = "auto"
-    device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
-    threads: int | None = Field(None, ge=1)
+    device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
+    threads: int | None = Field(default=None, ge=1)
     vision_model: Annotated[Model, NoDecode] = None
     text_model: Annotated[Model, NoDecode] = None
     image_embedding_model: Annotated[Model, NoDecode] = None
@@ -54,7 +54,7 @@ class Settings(BaseSettings):
 
     language: str | None = None  # of the speech; None detects it
     hints: Names = []  # names and jargon that the speech may hold
-    subtitles: bool | Path = Field(True, union_mode="left_to_right")  # or the file to use
+    subtitles: bool | Path = Field(default=True, union_mode="left_to_right")  # or the file to use
     captions: bool = False  # for files; streams are captioned unless the captioner is off
 
     tools: Names = []  # Python files that define more tools
@@ -63,8 +63,8 @@ class Settings(BaseSettings):
     switches: dict[str, Any] = {}  # changes to the preset
     cache: bool = True
 
-    retention_hours: float = Field(72.0, gt=0)  # of each stream
-    retention_gb: float = Field(20.0, gt=0)
+    retention_hours: float = Field(default=72.0, gt=0)  # of each stream
+    retention_gb: float = Field(default=20.0, gt=0)
 
     def __init__(self, **values: Any) -> None:
         _check_environment()

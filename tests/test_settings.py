@@ -21,7 +21,8 @@ def test_python_beats_the_environment_which_beats_the_file(tmp_path, monkeypatch
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_as_windows_saves_it_gives_the_same_settings(tmp_path, encoding):
     path = tmp_path / "scrubjay.toml"
-    text = '# Réglages de la réunion\r\n\r\nHints = ["Zoë", "Café Müller"]\r\nRetention-Hours = 5\r\nplanner = "Rules"\r\n'
+    text = '# Réglages de la réunion\r\n\r\nHints = ["Zoë", "Café Müller"]\r\n'
+    text += 'Retention-Hours = 5\r\nplanner = "Rules"\r\n'
     path.write_bytes(text.encode(encoding))
     chosen = Settings(settings=path)
     assert (chosen.hints, chosen.retention_hours, chosen.planner) == (

@@ -146,7 +146,7 @@ class Store(Database):
     def embed_again(self, track: str, embedder: str, embed: Embed) -> None:
         """Replaces a track's text vectors, and leaves its records as they are."""
         rows = self.rows("SELECT id, text FROM records WHERE track = ? AND text != ''", [track])
-        fresh = embed([text for _, text in rows]) if rows else []
+        fresh = embed([text for _, text in rows]) if rows else np.zeros((0, 0), np.float32)
         with self.transaction():
             for (id_, _), vector in zip(rows, fresh, strict=True):
                 self.rows("UPDATE records SET text_vector = ? WHERE id = ?", [_pack(vector), id_])

@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from bisect import bisect_left
-from collections import Counter, deque
+from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -36,7 +36,7 @@ class Run:
     newest_s: float = 0.0  # how far the source has got
     arrivals: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=1024))
     stopping: bool = False
-    skipped_s: Counter[str] = field(default_factory=Counter)
+    skipped_s: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     failures: dict[str, BaseException] = field(default_factory=dict)
     elapsed_s: dict[str, float] = field(default_factory=dict)  # until each stage ended
 

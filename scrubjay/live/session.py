@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -90,7 +90,7 @@ class Session:
         self._tools = observers((t for t in watching if audio or t.reads != "sound"), captions=True)
         self._stop, self._started = threading.Event(), threading.Event()
         self._run: Run | None = None
-        self._skipped_s: Counter[str] = Counter()
+        self._skipped_s: defaultdict[str, float] = defaultdict(float)  # over all connections
         self._reconnections = 0
         self._expired_at = time.monotonic()
         self._error: BaseException | None = None
@@ -126,12 +126,11 @@ class Session:
     @property
     def status(self) -> Status:
         run = self._run
-        skipped_s = self._skipped_s + (Counter(dict(run.skipped_s)) if run else Counter())
         return Status(
             connected=bool(run and "source" in run.running),
             newest_s=run.newest_s if run else 0.0,
             indexed_s=dict(run.marks) if run else {},
-            skipped_s={track: float(seconds) for track, seconds in skipped_s.items()},
+            skipped_s=dict(self._skipped_s),
             reconnections=self._reconnections,
         )
 
@@ -217,10 +216,9 @@ class Session:
             recording = camera.folder / RECORDING if self._record else None
             source.begin(start_s, recording, realtime=self._realtime)
             if self._run:
-                self._skipped_s += self._run.skipped_s
                 self._reconnections += 1
             run = Run(camera.store, self._models, None, paced=self._paced, newest_s=start_s)
-            self._run = run
+            run.skipped_s, self._run = self._skipped_s, run
             starts_s = dict.fromkeys((tool.track for tool in self._tools), start_s)
             run_pipeline(run, self._tools, source, starts_s, self._tend)
         self._tend(now=True)

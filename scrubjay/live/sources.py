@@ -37,7 +37,7 @@ class Connection:
             raise StreamError("unknown codec", str(error)) from None
         self.has_sound = audio and self._streams[1] is not None
         # A playlist's own size says nothing of the stream's.
-        sized = self._container.size > 0 and self._container.format.name != "hls"
+        sized = (self._container.size or 0) > 0 and self._container.format.name != "hls"
         self.finite = address.path is not None or bool(self._container.duration) or sized
         self.end_s = 0.0
         self.failure: StreamError | None = None

@@ -85,6 +85,8 @@ class Decoder:
         self._picture_end_s = start_s
         self._scalers = Scalers()
         self._decoded = 0
+        flags: Any = container.format.flags
+        self._may_jump = bool(flags & Flags.ts_discont.value)
         self.problems: list[str] = []
         self.on_end: Callable[[], None] = lambda: None
         self.failure: av.FFmpegError | None = None  # what stopped the demuxer, if anything
@@ -136,9 +138,7 @@ class Decoder:
     def _packets(self) -> Iterator[Packet]:
         container = self._container
         origin_s = (container.start_time or 0) / av.time_base
-        timeline = Timeline(
-            origin_s, may_jump=bool(container.format.flags & Flags.ts_discont.value)
-        )
+        timeline = Timeline(origin_s, may_jump=self._may_jump)
         read_to, before_s = 0, 0.0
         try:
             for packet in container.demux():
@@ -195,9 +195,8 @@ class Decoder:
         streams = [s for s in (self._picture, self._sound) if s]
         if all(lengths := [_seconds(s, s.duration) for s in streams]):
             promised_s = min(promised_s, max(length or 0.0 for length in lengths))
-        guessed = self._container.format.flags & Flags.ts_discont.value
         reached = format_time(self.end_s)
-        if not guessed and promised_s > self.end_s - self._start_s + MISSING_S:
+        if not self._may_jump and promised_s > self.end_s - self._start_s + MISSING_S:
             self.problems.append(
                 f"The file is truncated: it ends at {reached} of {format_time(promised_s)}."
             )

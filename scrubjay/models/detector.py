@@ -37,7 +37,9 @@ class ZeroShotDetector:
             x, y, width, height = boxes[i].float().tolist()
             edges = (x - width / 2, y - height / 2, x + width / 2, y + height / 2)
             left, top, right, bottom = (round(min(max(edge, 0.0), 1.0), 4) for edge in edges)
-            found.append(Box(objects[which[i]], left, top, right, bottom, round(float(best[i]), 3)))
+            found.append(
+                Box(objects[int(which[i])], left, top, right, bottom, round(float(best[i]), 3))
+            )
         return found
 
     def _match(self, image: Image, objects: Sequence[str]) -> tuple[torch.Tensor, torch.Tensor]:

@@ -36,7 +36,7 @@ def reread(
         changed = changed_pixels(old, new, INK)
 
     def unchanged(box: Box) -> bool:
-        return np.count_nonzero(_cut(changed, box)) < MIN_INK_PIXELS
+        return int(np.count_nonzero(_cut(changed, box))) < MIN_INK_PIXELS
 
     longest = max(width, height)
     side = BUSY_SIDE if busy else min(STILL_SCALE * longest, STILL_SIDE)
@@ -116,7 +116,7 @@ def _moved(line: Box, old: Pixels, box: Box, new: Pixels) -> bool:
         return False
     x, y = cv2.minMaxLoc(cv2.matchTemplate(around, was, cv2.TM_SQDIFF))[2]
     aligned = around[y : y + was.shape[0], x : x + was.shape[1]]
-    return np.count_nonzero(changed_pixels(was, aligned, INK)) < MIN_INK_PIXELS / 2
+    return int(np.count_nonzero(changed_pixels(was, aligned, INK))) < MIN_INK_PIXELS / 2
 
 
 def _cut(pixels: np.ndarray, box: Box, margin: int = 0) -> np.ndarray:

@@ -1,7 +1,8 @@
 """Chooses the few frames to look at, in the way that the plan asks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -200,7 +201,7 @@ def _evenly(span: Span, count: int) -> Floats:
 
 
 def _at_times(
-    inquiry: Inquiry, times_s: Sequence[float] | Floats, score: float = 1.0
+    inquiry: Inquiry, times_s: Iterable[SupportsFloat], score: float = 1.0
 ) -> list[Evidence]:
     """The frame on screen at each time, once each."""
     chosen: dict[float, Evidence] = {}

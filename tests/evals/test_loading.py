@@ -264,7 +264,8 @@ def test_streamingbench_passes_on_earlier_turns_and_reads_its_csv(tmp_path):
         ],
     )
     assert [question.history for question in suite.questions] == [[], [("Who?", "A.Lebrun.")]]
-    table = "question_id,task_type,question,time_stamp,answer,options\nReal_sample_12_1,T,Who?,0:01:02,B,\"['A. Al', 'B. Bo']\""
+    table = "question_id,task_type,question,time_stamp,answer,options\n"
+    table += "Real_sample_12_1,T,Who?,0:01:02,B,\"['A. Al', 'B. Bo']\""
     [row] = load(tmp_path, table, "Real.csv").questions
     assert (row.videos[-1], row.at, row.options) == ("sample_12/video.mp4", 62, ["Al", "Bo"])
 

@@ -115,7 +115,8 @@ def test_on_a_camera_a_clock_time_is_a_time_of_day():
     assert (when.kind, when.anchor) == ("wall", "at 15:10 yesterday")
 
 
-WORDS = "what when after before how many times last first at 1:30 ago the is , ? ( ) (1) (2) ' says now or and left of in order"
+WORDS = "what when after before how many times last first at 1:30 ago the is"
+WORDS += " , ? ( ) (1) (2) ' says now or and left of in order"
 
 
 @given(

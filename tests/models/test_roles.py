@@ -23,7 +23,7 @@ TINY = {
 def test_owl_vit_finds_and_places_things(models):
     pair = photo("cat").copy()
     pair.paste(photo("coffee").crop((160, 0, 480, 360)), (320, 0))
-    [cup] = [box for box in merge(models.detection.detect(pair, ["bicycle", "cup"]))]
+    [cup] = merge(models.detection.detect(pair, ["bicycle", "cup"]))
     assert cup.label == "cup"
     assert cup.centre[0] > 0.6
 

@@ -32,6 +32,7 @@ def _parse(row: Row, fallback_id: str) -> Question:
     options = choices(given) if _text(given).lower() not in (*_NOTHING, "[]") else []
     answer = row.get("answer")
     marking: Marking
+    accept: list[str]
     if "answer" not in row:
         marking, accept = "none", []
     elif _text(answer).lower() in _NOTHING[:2]:

@@ -55,6 +55,7 @@ def with_few_frames(case: Case) -> Reply | None:
     words = [e for e in case.words if e.score >= RELEVANT_WORDS and e.track != "objects"][:2]
     prompt_frames = sorted(shown, key=lambda e: e.start_s)
     used = [*frames, *words]
+    prompt: list[str | Image]
 
     if not case.options:
         if (

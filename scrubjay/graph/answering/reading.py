@@ -29,7 +29,9 @@ MAX_QUOTED = 6
 _YES_OR_NO = re.compile(r"(is|are|was|were|do|does|did|has|have|had|can|will|should)\b", re.I)
 _ASKED_FOR = re.compile(r"\b(?:what|which)(?: is| was|'s) the (?:\w+ ){1,2}?(?=of|for)", re.I)
 _NAMED = re.compile(r"\b(?:[Tt]he|an?|for|to) ([\w-]+)")
-_OF_ANY_VIDEO = {"video", "slide", "screen", "speaker", "narrator", "lecturer", "presenter", "talk", "lecture", "title", "caption", "name", "tutorial"}  # fmt: skip
+_OF_ANY_VIDEO = terms(
+    "video slide screen speaker narrator lecturer presenter talk lecture title caption name tutorial"
+)
 
 Reading = tuple[float, Evidence, Extract]  # with its log-odds
 
