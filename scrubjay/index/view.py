@@ -78,8 +78,12 @@ class View:
         limit: int = 8,
         *,
         by_words: bool = True,
+        containing: str = "",
     ) -> list[Hit]:
-        """The records closest to a query by meaning and by words together, best first."""
+        """The records closest to a query by meaning and by words together, best first.
+
+        With `containing`, only those that have all of its keywords.
+        """
         ids, ends_s, vectors = self._store.text_vectors(track, span, self.now_s)
         if not ids:
             return []
@@ -91,8 +95,13 @@ class View:
                 vectors[row] = self._embed([said.text])[0].astype(np.float16) if said else 0
         similarity = vectors @ self._embed([query])[0]
         overlap = self._overlap(query, ids, running) if by_words else np.zeros(len(ids))
+        allowed = np.ones(len(ids), bool)
+        if containing:
+            allowed = self._overlap(containing, ids, running) > 0.999
         hits = []
         for row in np.argsort(-(similarity + overlap), kind="stable"):
+            if not allowed[row]:
+                continue
             if record := self._clip(self._store.by_id(ids[row])):
                 hits.append(Hit(record, float(similarity[row]), float(overlap[row])))
             if len(hits) == limit:

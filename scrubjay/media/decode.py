@@ -24,6 +24,7 @@ LOOK_S = 0.25
 MAX_REORDER_S = 2.0  # how far a frame's display may trail its packet
 NEARBY_S = 0.17  # a frame this close before a reference frame need not be decoded
 MAX_HOLE_BYTES = 4096  # more than any header between two packets
+TS_PACKETS = (188, 192, 204)  # bytes; a whole transport stream is a multiple of one
 MISSING_S = 1.0  # a file that ends this much before its header says is truncated
 
 Packet = Any  # av.Packet is generic in some releases and not in others
@@ -165,6 +166,12 @@ class Decoder:
                 yield packet
         except av.FFmpegError as error:
             self.failure = error
+            self._damaged_s.append(self.end_s)
+        # Where two recordings were joined, the break in their packet counters is no damage.
+        joins_s = timeline.jumps_s
+        self._damaged_s = [t for t in self._damaged_s if all(abs(t - s) > 0.5 for s in joins_s)]
+        size = container.size or 0
+        if container.format.name == "mpegts" and size > 0 and all(size % n for n in TS_PACKETS):
             self._damaged_s.append(self.end_s)
 
     def _decode(self, packet: Packet) -> list[Any]:

@@ -17,7 +17,8 @@ from scrubjay.text import read_text
 MAX_SUBTITLE_BYTES = 50_000_000
 _TEXT_CODECS = {"ass", "ssa", "subrip", "srt", "mov_text", "webvtt", "text"}
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]+)>")
-_MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|<[\d:.]+>")
+_MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>")
+_WORD_TIME = re.compile(r"<[\d:]+\.\d+>")
 _NOTE = re.compile(r"^(NOTE|STYLE|REGION)\b.*?(\n\n|\Z)", re.MULTILINE | re.DOTALL)
 _CUE_NAME = re.compile(r"(?<=\n\n)[^\n]+\n(?=[^\n]*-->)")
 
@@ -34,7 +35,7 @@ def read_sidecar(path: Path) -> list[Cue]:
     if content in ("", "WEBVTT"):
         return []
     if "-->" in content:  # SRT and WebVTT, whichever the name claims
-        content = _CUE_NAME.sub("", _NOTE.sub("", content))
+        content = _CUE_NAME.sub("", _NOTE.sub("", _WORD_TIME.sub("", content)))
         content = _VOICE.sub(lambda voice: f"\ue000{voice[1].strip()}\ue000", content)
         form = "vtt" if content.upper().startswith("WEBVTT") else "srt"
     else:

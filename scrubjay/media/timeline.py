@@ -22,6 +22,7 @@ class Timeline:
         self._may_jump = may_jump
         self._offset_s = -origin_s
         self._newest_s = 0.0
+        self.jumps_s: list[float] = []
         self._clocks: dict[int, _Clock] = {}
 
     def offset(self, stream: int, decode_s: float, duration_s: float) -> float:
@@ -36,6 +37,7 @@ class Timeline:
             if not adopts or abs(decode_s + self._offset_s - resume_s) > MAX_SKEW_S:
                 self._offset_s = max(resume_s, 0.0) - decode_s
             clock.offset_s = self._offset_s
+            self.jumps_s = [*self.jumps_s[-99:], resume_s]
             time_s = decode_s + clock.offset_s
         clock.last_s, clock.next_s = time_s, time_s + duration_s
         self._newest_s = max(self._newest_s, clock.next_s)

@@ -12,8 +12,9 @@ ANY_CHANGE = 2e-5  # of the thumbnail: four pixels, or one character on a 1080p 
 IN_MOTION = 0.0006  # more than typing or a pointer
 BUSY = 0.03
 CUT, CUT_OVER_MOTION = 0.12, 2.5
+JUMP, JUMP_OVER_MOTION = 0.003, 8.0  # a new line of text beside a ticking clock
 MIN_GAP_S = 1.0
-MIN_CUT_GAP_S = 0.5
+MIN_SUDDEN_GAP_S = 0.5
 
 # Text needs every pixel, and is nearly always on a picture that stands still.
 STILL_SIDE, BUSY_SIDE = 1920, 896
@@ -29,6 +30,7 @@ class Sampler:
     """Decides, from the past alone, whether to keep each look. Changes are shares of pixels."""
 
     kept_s: float = -MAX_GAP_S
+    sudden_s: float = -MAX_GAP_S
     kept_moving: bool = False
     last_step: float = 0.0
     credit: float = MAX_CREDIT
@@ -40,12 +42,11 @@ class Sampler:
         cut = step > CUT and step > CUT_OVER_MOTION * before
         motion = min(step, before)  # a single jump is a new picture, not movement
         settled = self.kept_moving and max(step, before) < IN_MOTION
-        if cut:
-            due = waited_s >= MIN_CUT_GAP_S
-        else:
-            affordable = self.credit + waited_s * BYTES_PER_S > 0 or waited_s >= MAX_GAP_S
-            due = waited_s >= MIN_GAP_S and affordable and (drift > ANY_CHANGE or settled)
-        if not due:
+        affordable = self.credit + waited_s * BYTES_PER_S > 0 or waited_s >= MAX_GAP_S
+        sudden = cut or (affordable and step > JUMP and step > JUMP_OVER_MOTION * before)
+        if sudden and time_s - self.sudden_s >= MIN_SUDDEN_GAP_S:
+            self.sudden_s = time_s
+        elif not (waited_s >= MIN_GAP_S and affordable and (drift > ANY_CHANGE or settled)):
             return None
         return {"cut": cut, "moving": motion > IN_MOTION, "busy": motion > BUSY}
 

@@ -43,8 +43,11 @@ def retrieve(inquiry: Inquiry, track: str, *, on_screen: bool) -> list[Evidence]
     for number, query in enumerate(queries):
         limit = 200 if plan.goal in ("occurrences", "time") else CANDIDATES
         hits = _distinct(view.search(track, query, span, limit=3 * limit), query)[:limit]
+        if plan.goal == "fact":  # the right record may share more with an option than the question
+            hits += _naming_an_option(inquiry, track, span, hits)
+        wanted = " ".join([query, *inquiry.options])
         passages = [
-            _lines_around(hit.record.text, query) if on_screen else hit.record.text for hit in hits
+            _lines_around(hit.record.text, wanted) if on_screen else hit.record.text for hit in hits
         ]
         for hit, passage, score in zip(
             hits, passages, _scores(inquiry, query, hits, passages), strict=True
@@ -57,6 +60,16 @@ def retrieve(inquiry: Inquiry, track: str, *, on_screen: bool) -> list[Evidence]
                     )
                 )
     return evidence
+
+
+def _naming_an_option(inquiry: Inquiry, track: str, span: Span, known: list[Hit]) -> list[Hit]:
+    spans, found = {hit.record.span for hit in known}, []
+    for option in inquiry.options:
+        for hit in inquiry.view.search(track, inquiry.request, span, limit=1, containing=option):
+            if hit.record.span not in spans:
+                spans.add(hit.record.span)
+                found.append(hit)
+    return found
 
 
 def _scores(inquiry: Inquiry, query: str, hits: list[Hit], passages: list[str]) -> list[float]:

@@ -23,6 +23,9 @@ CLEAR_MATCH = -2.0
 RIVALS, SAME_SCENE = 3, 0.8
 RECENCY = 1.5  # on a stream, what the newest frame gains over one long past
 RECENT_S = 10.0
+EDGE_S = 12.0  # of a showing, for its first or last moment
+MAX_COUNTED = 40  # frames in which individuals are counted
+SPARE = 2  # frames beyond those shown to the vision model, which the cheaper checks use
 BURST_S = 2.0  # each side of the best moment
 MAX_COVERED = 1500  # embeddings compared pair by pair
 MOMENT_S = 1.0
@@ -69,6 +72,7 @@ def _by_plan(inquiry: Inquiry, ranked: list[Evidence], span: Span, count: int) -
     if plan.look in ("coverage", "unusual") or not ranked:
         return _overview(inquiry, span, count)
     chosen: list[Evidence] = []
+    small = inquiry.models.is_small("vision") and not plan.objects
     for _, group in groupby(sorted(ranked, key=lambda e: e.query), key=lambda e: e.query):
         frames = list(group)
         if plan.look == "all":
@@ -83,11 +87,15 @@ def _by_plan(inquiry: Inquiry, ranked: list[Evidence], span: Span, count: int) -
                 strongest = max(runs, key=lambda run: max(frame.score for frame in run))
                 run = {"first": runs[0], "last": runs[-1]}.get(plan.look, strongest)
                 since = {"since_s": run[0].start_s}
+                if plan.look == "first":  # in one long take, the first of several people
+                    run = [frame for frame in run if frame.start_s < run[0].start_s + EDGE_S]
+                elif plan.look == "last":
+                    run = [frame for frame in run if frame.end_s > run[-1].end_s - EDGE_S]
                 frames = [frame.model_copy(update={"data": frame.data | since}) for frame in run]
             if len(plan.queries) > 1:
                 chosen.append(_confirmed(inquiry, frames))
             else:
-                chosen += _best(inquiry, frames, count)
+                chosen += _best(inquiry, frames, count + SPARE * small)
     return chosen
 
 
@@ -109,7 +117,7 @@ def _all(inquiry: Inquiry, frames: list[Evidence]) -> Iterator[Evidence]:
     runs = showings(frames)
     if inquiry.plan.goal == "individuals":  # who comes and goes within a run counts too
         matched = [frame for run in runs for frame in run]
-        kept = np.unique(np.linspace(0, len(matched) - 1, min(len(matched), 16)).astype(int))
+        kept = np.unique(np.linspace(0, len(matched) - 1, min(len(matched), MAX_COUNTED)).astype(int))
         owners = [number for number, run in enumerate(runs) for _ in run]
         yield from (matched[i].model_copy(update={"data": {"showing": owners[i]}}) for i in kept)
         return

@@ -62,7 +62,14 @@ def test_a_clock_that_restarts_carries_on(tmp_path):
         for i, shot in enumerate(SHOTS)
     ]
     (tmp_path / "both.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
-    assert colours(decode(tmp_path / "both.ts")[0]) == "r" * 8 + "b" * 8
+    looks, _, problems = decode(tmp_path / "both.ts")
+    assert (colours(looks), problems) == ("r" * 8 + "b" * 8, [])
+
+
+def test_a_transport_stream_that_ends_inside_a_packet_is_truncated(tmp_path):
+    path = write(tmp_path / "v.ts", SHOTS)
+    path.write_bytes(path.read_bytes()[:-1000])
+    assert "truncated" in decode(path)[2][0]
 
 
 def test_resuming_gives_the_same_looks(tmp_path):

@@ -54,7 +54,7 @@ def test_ass_keeps_speakers_and_drops_styling_and_comments(tmp_path):
 
 def test_rolling_captions_say_each_line_once_but_a_real_repeat_twice(tmp_path):
     shown = [
-        (1, 2, "one two"),
+        (1, 2, " \none<00:01.200><c> two</c><00:01.900>"),
         (2, 2.01, "one two"),
         (2.01, 3, "one two\nthree"),
         (3, 4, "three\nfour"),

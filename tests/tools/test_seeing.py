@@ -41,6 +41,15 @@ def test_text_stays_one_span_beside_something_that_moves(tmp_path):
     assert spans(scrubjay.export(video, "text")) == [(0, 6, "Gate closes at noon")]
 
 
+def test_new_text_is_timed_exactly_beside_a_creeping_progress_bar(tmp_path):
+    shots = []
+    for look in range(16):
+        shots.append((0.25, sign("Harbour" if look < 9 else "Airport")))
+        shots[-1][1].paste("white", (0, 354, 8 * look, 360))
+    records = scrubjay.export(write(tmp_path / "v.mp4", shots, rate=4), "text")
+    assert [(r.start_s, r.text) for r in records] == [(0, "Harbour"), (2.25, "Airport")]
+
+
 def test_an_hour_of_busy_footage_stays_within_the_size_budget():
     sampler, stored = Sampler(), 0
     for look in range(4 * 3600):

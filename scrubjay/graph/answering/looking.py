@@ -11,6 +11,7 @@ from scrubjay.clock import format_time
 from scrubjay.evidence import Evidence, to_log_odds
 from scrubjay.graph.answering.case import Case, Reply
 from scrubjay.graph.answering.geometry import box_odds, in_words, named_part
+from scrubjay.graph.answering.support import support_in
 from scrubjay.prompts import render
 from scrubjay.records import Floats
 from scrubjay.tools.confirm import shows
@@ -23,6 +24,7 @@ CONFIDENT = 0.9
 EMBEDDING_SHARE = 0.6  # of the image embedding's log-odds, added to the vision model's
 CLEAR_SCENE = 3.0  # a lead in log-odds that needs no vision model
 SHOWN, NOT_SHOWN = -1.0, -6.0  # between these log-odds, the vision model is asked
+WRITTEN_ODDS = 3.0
 CONFIRMED = 0.4
 RELEVANT_WORDS = 0.55
 _ASKS_WHEN = re.compile(
@@ -51,7 +53,8 @@ def with_few_frames(case: Case) -> Reply | None:
     best = max(e.score for e in frames)
     frames = [e for e in frames if not e.data.get("newest") or e.score == best]
     whole = case.plan.look in ("motion", "coverage", "all")
-    shown = frames[: None if case.closer or whole else 1][: 2 * case.models.profile.frames]
+    most = case.method.frames or case.models.profile.frames
+    shown = frames[: 2 * most if whole else most if case.closer else 1]
     words = [e for e in case.words if e.score >= RELEVANT_WORDS and e.track != "objects"][:2]
     prompt_frames = sorted(shown, key=lambda e: e.start_s)
     used = [*frames, *words]
@@ -81,6 +84,7 @@ def with_few_frames(case: Case) -> Reply | None:
         return Reply(option=int(fit.argmax()), used=used)
     prompt = _prompt(case, prompt_frames, words, may_decline=False)
     odds = _vote(case, prompt, rotate=case.closer and case.method.debias) + EMBEDDING_SHARE * fit
+    odds = odds + WRITTEN_ODDS * _written(case, frames)
     if (from_boxes := box_odds(case)) is not None:
         odds = odds + from_boxes
     confidence = 1 / np.exp(odds - odds.max()).sum()
@@ -137,6 +141,13 @@ def _fit(case: Case, frames: Sequence[Evidence]) -> Floats:
     embedder = case.models.image_embedding
     texts = embedder.embed_texts([lead + option for option in case.options])
     return embedder.log_odds(np.array(vectors) @ texts.T).mean(axis=0)
+
+
+def _written(case: Case, frames: Sequence[Evidence]) -> Floats:
+    """Which options the frames spell out. At its resolution the small model misreads them."""
+    screens = [case.view.record_at("text", frame.frame_s or 0.0) for frame in frames]
+    support = support_in(" ".join(screen.text for screen in screens if screen), case.options)
+    return np.where(support > 0.75, support, 0)
 
 
 def _shows(case: Case, frame: Evidence) -> bool:

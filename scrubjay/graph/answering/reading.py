@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 from string import ascii_uppercase as LETTERS
 
 import numpy as np
 
 from scrubjay.evidence import Evidence, to_log_odds
 from scrubjay.graph.answering.case import Case, Reply
-from scrubjay.graph.options import number
+from scrubjay.graph.answering.support import support_in
 from scrubjay.models.roles import Extract
 from scrubjay.prompts import render
 from scrubjay.records import Floats
@@ -59,7 +58,7 @@ def read(case: Case) -> Reply | None:
         return _by_text_model(case, words[0]) if words[0].is_sure and odds <= needed else None
 
     for odds, source, extract in readings[:1] if settled else readings:
-        support = np.array([_support(option, source.passage, case) for option in case.options])
+        support = support_in(source.passage, case.options)
         first, second = np.sort(support)[::-1][:2]
         named = first > 0.75 and first - second > 0.2 and case.plan.source != "seen"
         if settled or source.is_sure or (named and odds > ANSWERED_BY_OPTION):
@@ -75,7 +74,7 @@ def guess(case: Case) -> int | None:
     if not case.words:
         return None
     passage = " ".join(e.passage for e in case.words[:2])
-    support = np.array([_support(option, passage, case) for option in case.options])
+    support = support_in(passage, case.options)
     return int((_by_letter(case, passage) + 3 * support).argmax())
 
 
@@ -136,25 +135,8 @@ def _holding(case: Case, source: Evidence, extract: Extract) -> Evidence:
     return Evidence.of(record, track=source.track, score=source.score) if record else source
 
 
-def _support(option: str, passage: str, case: Case) -> float:
-    """How much of what sets an option apart stands in a passage, forgiving a misheard letter."""
-    shared = set.intersection(*(set(terms(other)) for other in case.options))
-    wanted = [t for t in keywords(option) or terms(option) if t not in shared] or terms(option)
-    present = {str(n) if (n := number(t)) is not None else t for t in terms(passage)}
-
-    def found(term: str) -> float:
-        if term in present or str(number(term)) in present:
-            return 1.0
-        if not term.isalpha() or len(term) < 4:
-            return 0.0
-        ratio = max((SequenceMatcher(None, term, other).ratio() for other in present), default=0)
-        return ratio if ratio > 0.7 else 0.0
-
-    return float(np.mean([found(term) for term in wanted])) if wanted else 0.0
-
-
 def _option_odds(case: Case, source: Evidence, extract: Extract, support: Floats) -> Floats:
-    in_extract = np.array([_support(option, extract.text, case) for option in case.options])
+    in_extract = support_in(extract.text, case.options)
     first, second = np.sort(in_extract)[::-1][:2]
     if first > 0.9 and second < 0.6:
         return in_extract
@@ -186,5 +168,5 @@ def _quote(case: Case, words: Sequence[Evidence]) -> Reply:
     if not case.options:
         return Reply(text, used=words)
     vectors = case.models.embed_text([text, *case.options])
-    support = np.array([_support(option, text, case) for option in case.options])
+    support = support_in(text, case.options)
     return Reply(option=int((vectors[1:] @ vectors[0] + support).argmax()), used=words)
