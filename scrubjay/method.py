@@ -16,7 +16,7 @@ class Method(BaseModel):
     )  # frames for the VLM scorer; None for one a second
     selection: Literal["relevant", "windows", "uniform", "last", "event"] = "relevant"
     frames: int | None = Field(default=None, ge=1)  # the most to look at; None for the profile's
-    retrieval: Literal["hybrid", "threshold", "everything"] = "hybrid"
+    retrieval: Literal["hybrid", "threshold", "nearest", "everything"] = "hybrid"
     text_tokens: int = Field(default=2000, ge=1)
     urgency: bool = True  # choose the depth of history by urgency
     captions: bool = False  # caption a file's events before answering
@@ -56,7 +56,7 @@ PRESETS = {
         tools=("windows", "captioner"),
         selection="event",
         frames=4,
-        retrieval="threshold",
+        retrieval="nearest",
         urgency=True,
         captions=True,
         divergence="published",

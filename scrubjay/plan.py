@@ -86,6 +86,12 @@ class Plan(BaseModel):
         return next((r.request for r in self.requests if r.tool == tool), None)
 
     @property
+    def may_be_told(self) -> bool:
+        """Whether one passage could hold the answer, as against it being worked out."""
+        counts = self.goal in ("occurrences", "individuals")
+        return self.goal == "fact" or (counts and self.source == "either")
+
+    @property
     def axes(self) -> tuple[Axis, Axis, Axis]:
         return self.object, self.action, self.location
 

@@ -31,22 +31,27 @@ _FOREIGN_WORDS = frozenset(
 )
 
 
-def read_text(path: Path, *, max_bytes: int) -> str:
-    """A text file's content, in whatever encoding it was saved, with Unix line ends."""
-    import chardet
-
+def read_bytes(path: Path, *, max_bytes: int) -> bytes:
     try:
         if (size := path.stat().st_size) > max_bytes:
             raise InputError(
                 f"{path} is {size / 1e6:.0f} MB; the limit is {max_bytes / 1e6:.0f} MB."
             )
-        data = path.read_bytes()
-        found = chardet.detect(
-            data, max_bytes=max_bytes, prefer_superset=True, include_encodings=ENCODINGS
-        )
-        text = data.decode(found["encoding"] or "utf-8")
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def read_text(path: Path, *, max_bytes: int) -> str:
+    """A text file's content, in whatever encoding it was saved, with Unix line ends."""
+    import chardet
+
+    data = read_bytes(path, max_bytes=max_bytes)
+    found = chardet.detect(
+        data, max_bytes=max_bytes, prefer_superset=True, include_encodings=ENCODINGS
+    )
+    try:
+        text = data.decode(found["encoding"] or "utf-8")
     except UnicodeError:
         raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8.") from None
     return re.sub(r"\r+\n?", "\n", text.lstrip("\ufeff"))

@@ -9,7 +9,7 @@ The labels follow from how each video is put together. Even seeds are `tune`, an
 import json
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import av
@@ -144,27 +144,28 @@ def write(path: Path, shots: Shots) -> None:
         file.mux(stream.encode())
 
 
-def rows(folder: Path) -> Iterator[dict[str, object]]:
-    for make in (times, in_all, last_time, motion, unusual):
-        kind = make.__name__.replace("_", "-")
-        for seed in range(SEEDS):
-            rng = random.Random(f"{kind}{seed}")
-            shots, question, right, wrong, spans = make(rng)
-            options = rng.sample([right, *wrong], 4)
-            write(folder / f"{kind}-{seed}.mp4", shots)
-            yield {
-                "id": f"{kind}-{seed}",
-                "kind": kind,
-                "split": ("tune", "check")[seed % 2],
-                "video": f"{kind}-{seed}.mp4",
-                "question": question,
-                "options": options,
-                "answer": "ABCD"[options.index(right)],
-                "spans": spans,
-            }
+def row(folder: Path, make: Callable[[random.Random], Made], seed: int) -> dict[str, object]:
+    """Writes one video, and returns its question."""
+    kind = make.__name__.replace("_", "-")
+    rng = random.Random(f"{kind}{seed}")
+    shots, question, right, wrong, spans = make(rng)
+    options = rng.sample([right, *wrong], 4)
+    write(folder / f"{kind}-{seed}.mp4", shots)
+    return {
+        "id": f"{kind}-{seed}",
+        "kind": kind,
+        "split": ("tune", "check")[seed % 2],
+        "video": f"{kind}-{seed}.mp4",
+        "question": question,
+        "options": options,
+        "answer": "ABCD"[options.index(right)],
+        "spans": spans,
+    }
 
 
 if __name__ == "__main__":
     out = Path(sys.argv[1])
     out.mkdir(parents=True, exist_ok=True)
-    (out / "suite.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows(out)))
+    makers = (times, in_all, last_time, motion, unusual)
+    rows = [row(out, make, seed) for make in makers for seed in range(SEEDS)]
+    (out / "suite.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))

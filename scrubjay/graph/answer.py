@@ -7,7 +7,7 @@ from langchain_core.messages import AIMessage
 from scrubjay.evidence import Answer
 from scrubjay.graph.answering.case import Case, Reply
 from scrubjay.graph.answering.looking import with_everything, with_few_frames
-from scrubjay.graph.answering.reading import guess, read
+from scrubjay.graph.answering.reading import guess, read, told_count
 from scrubjay.graph.answering.tally import tally
 from scrubjay.graph.citations import cite
 from scrubjay.graph.decompose import SEEING, requesting
@@ -63,7 +63,8 @@ def look_again(state: AskState, context: Context) -> Update:
 def _reply(case: Case) -> Reply:
     if not case.method.routing:
         return with_everything(case)
-    if reply := tally(case):
+    counts = case.plan.may_be_told and case.plan.goal != "fact"
+    if reply := (counts and told_count(case)) or tally(case):
         return reply
     if not case.evidence:
         return Reply(found=False)

@@ -3,7 +3,8 @@
 import json
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.graph.rules import plan_by_rules
+from scrubjay.graph.planner import plan_by_rules
+from scrubjay.graph.planner.nouns import noun
 from scrubjay.graph.state import Asked, AskState, Context, Update
 from scrubjay.plan import Plan, Request
 from scrubjay.prompts import render
@@ -63,5 +64,7 @@ def _as_published(plan: Plan, asked: Asked, names: list[str]) -> Plan:
     """The published methods run all their parts, on one query that leaves out the options."""
     single = plan.goal == "fact" and plan.when.kind == "any"
     queries = plan.queries[:1] if single else [asked.question]
-    plain = {"goal": "fact", "look": "best", "queries": queries}
+    plain: dict[str, object] = {"goal": "fact", "look": "best", "queries": queries}
+    if not plan.objects and plan.source != "words" and (thing := noun(queries[0])):
+        plain |= {"objects": [thing], "facts": ["location"]}
     return requesting(plan.model_copy(update=plain), names, asked.question)

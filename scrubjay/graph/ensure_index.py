@@ -12,7 +12,7 @@ from langgraph.types import Overwrite
 from scrubjay.clock import format_time, format_wall, parse_time
 from scrubjay.errors import InputError
 from scrubjay.graph.options import MAX_OPTIONS, without_letters
-from scrubjay.graph.rules import plan_by_rules
+from scrubjay.graph.planner import plan_by_rules
 from scrubjay.graph.state import Asked, AskState, Context, Update
 from scrubjay.index import catalog
 from scrubjay.index.store import Store

@@ -38,6 +38,10 @@ def file_key(home: Path, path: Path) -> str:
 
 def stamp(path: Path) -> str:
     """Changes whenever the file does. Unlike its modification time, ctime cannot be set back."""
+    if re.match(r"\w{2,}:[/\\]", str(path)) and not path.exists():  # it may hold a password
+        raise MediaError(
+            "That is an address, not a file. Use `scrubjay watch`, then ask by its name."
+        )
     try:
         status = path.stat()
     except FileNotFoundError:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -58,9 +59,9 @@ def index_file(
     progress: Progress = lambda *_: None,
 ) -> Indexed:
     """`tools` are the observing ones, each after the one whose track it reads."""
-    before = catalog.stamp(path)
-    key = catalog.file_key(models.settings.home, path)
-    index_path = catalog.index_path(models.settings.home, key)
+    home, before = models.settings.home, catalog.stamp(path)
+    key = catalog.file_key(home, path)
+    index_path = catalog.index_path(home, key)
     wanted = recipes(tools, models, path)
     header = None if index_path.exists() else _probe(path)
     result = Indexed(key, None)
@@ -77,28 +78,27 @@ def index_file(
                 or not (track.complete or track.until_s > until_s)
             ]
 
+        # One process writes at a time. The others wait only until it has done what they need.
         lock = FileLock(index_path.with_name("writer.lock"))
-        while due() and not _acquire(lock, index_path):
-            progress(min((t.until_s for t in store.tracks().values()), default=0), None)
-        if lock.is_locked:
-            try:
-                if todo := due():
-                    store.set_fact("path", str(path.absolute()))
-                    store.set_fact("header_s", (header or _probe(path)).duration_s)
-                    run = Run(store, models, path, until_s=until_s)
-                    _index(run, path, todo, wanted, result, progress)
-                    if (
-                        catalog.stamp(path) != before
-                        and catalog.file_key(models.settings.home, path) != key
-                    ):
-                        for track, recipe in wanted.items():
-                            store.start_track(track, recipe, models.name(EMBEDDER))
-                        raise MediaError(
-                            f"{path} changed while it was being indexed. Wait until it is "
-                            "written, or follow it with `scrubjay watch --follow`."
-                        )
-            finally:
-                lock.release()
+        while due() and not _take(lock):
+            reached_s = min((track.until_s for track in store.tracks().values()), default=0)
+            progress(reached_s, store.fact("header_s"))
+        try:
+            if lock.is_locked and (todo := due()):
+                store.set_fact("path", str(path.absolute()))
+                store.set_fact("header_s", (header or _probe(path)).duration_s)
+                _index(
+                    Run(store, models, path, until_s=until_s), path, todo, wanted, result, progress
+                )
+                if catalog.stamp(path) != before and catalog.file_key(home, path) != key:
+                    for track in store.tracks():
+                        store.drop_track(track)
+                    raise MediaError(
+                        f"{path} changed while it was being indexed. Wait until it is written, "
+                        "or follow it with `scrubjay watch --follow`."
+                    )
+        finally:
+            lock.release()
         result.duration_s = store.fact("duration_s", store.fact("header_s"))
         result.notes = store.fact("problems", [])
     return result
@@ -110,13 +110,10 @@ def _probe(path: Path) -> Any:
     return probe(path)
 
 
-def _acquire(lock: FileLock, index_path: Path) -> bool:
-    with explained(index_path):
-        try:
-            lock.acquire(timeout=0.25)
-        except Timeout:
-            return False
-    return True
+def _take(lock: FileLock) -> bool:
+    with explained(Path(lock.lock_file)), suppress(Timeout):
+        lock.acquire(timeout=0.25)
+    return lock.is_locked
 
 
 def _index(

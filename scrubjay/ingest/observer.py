@@ -35,6 +35,7 @@ class Observer(Feed):
     def __init__(self, tool: Tool, run: Run, start_s: float) -> None:
         self.models, self.settings, self.path = run.models, run.models.settings, run.path
         self.start_s = self._reached_s = start_s
+        self.until_s = run.until_s
         self.state = {} if self.live else _load(run.store.state(tool.track))
         self._tool, self._run = tool, run
         self._pending: list[Record] = []
@@ -44,14 +45,17 @@ class Observer(Feed):
         """Runs the tool to the end of its input, or until the run halts it."""
         if self._run.paced and self._tool.niceness and sys.platform == "linux":
             os.nice(self._tool.niceness)  # on Linux this is the thread's own
+        last_s = 0.0  # subtitles run ahead of the input, which their tool never reads
         try:
             for record in self._tool.observe(self):
                 known_s = self._reached_s if record.known_s is None else record.known_s
-                self._pending.append(replace(record, known_s=max(known_s, record.start_s)))
+                known_s = max(known_s, record.start_s)
+                self._pending.append(replace(record, known_s=known_s))
+                last_s = max(last_s, known_s)
         except Halt:
             return
         self.hold_s, self.state = None, {}
-        self._save(self.end_s, complete=True)
+        self._save(max(self.end_s, last_s), complete=True)
 
     @property
     def end_s(self) -> float:

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from scrubjay.errors import ScrubjayError
 from scrubjay.ingest.observer import Observer
 from scrubjay.ingest.run import CAPACITY, Run
 from scrubjay.records import Sound
@@ -59,6 +60,8 @@ def _work(run: Run, name: str, job: Callable[[], None]) -> None:
         job()
     except Exception as error:  # a tool may raise anything; the other tracks carry on
         run.failures[name] = error
+        if isinstance(error, ScrubjayError) and run.path:  # the user must act, so do not go on
+            run.stop()
     finally:
         with run.changed:
             run.elapsed_s[name] = time.perf_counter() - began

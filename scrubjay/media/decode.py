@@ -14,7 +14,7 @@ from av.container import InputContainer
 from av.format import Flags
 
 from scrubjay.clock import format_time
-from scrubjay.media.container import playable_streams
+from scrubjay.media.container import MAX_PIXELS, check_duration, playable_streams
 from scrubjay.media.picture import Picture, Scalers
 from scrubjay.media.sound import Mixer
 from scrubjay.media.timeline import Timeline
@@ -78,7 +78,7 @@ class Decoder:
         start_s: float = 0.0,
         on_packet: Callable[[Packet], bool] | None = None,  # False ends the input
     ) -> None:
-        self._container = container
+        self._container, self._name = container, name
         self._picture, self._sound = playable_streams(container, name)
         self._start_s = self.end_s = start_s
         self._on_packet = on_packet
@@ -97,11 +97,14 @@ class Decoder:
         waiting: list[Packet] = []
         newest_s = -math.inf
         if self._picture:
+            self._picture.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
             # Frame threads each hold a frame back, which a live picture cannot wait for.
             self._picture.thread_type = "SLICE" if self._on_packet else "AUTO"
         for packet in self._packets():
             if self._on_packet and not self._on_packet(packet):
                 break
+            if not self._on_packet:  # a header may understate a file's length
+                check_duration(self.end_s, self._name)
             if packet.stream is self._sound:
                 for frame in self._decode(packet) if sound else ():
                     yield from mixer.add(frame, frame.time)

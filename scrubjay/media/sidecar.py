@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+MAX_SUBTITLE_BYTES = 20_000_000
 SUFFIXES = (".srt", ".vtt", ".ass", ".ssa")
 _LANGUAGE_TAGS = re.compile(
     r"(\.([a-z]{2,3}([-_]\w+)*|english|french|german|spanish|chinese|default))*", re.IGNORECASE

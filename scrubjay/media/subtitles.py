@@ -12,9 +12,9 @@ from av.stream import Disposition
 
 from scrubjay.errors import MediaError
 from scrubjay.media.container import open_file, preferred
+from scrubjay.media.sidecar import MAX_SUBTITLE_BYTES
 from scrubjay.text import read_text
 
-MAX_SUBTITLE_BYTES = 50_000_000
 _TEXT_CODECS = {"ass", "ssa", "subrip", "srt", "mov_text", "webvtt", "text"}
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]+)>")
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>")

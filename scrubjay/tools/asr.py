@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from scrubjay.evidence import Evidence
-from scrubjay.media.sidecar import find_sidecar
+from scrubjay.media.sidecar import MAX_SUBTITLE_BYTES, find_sidecar
 from scrubjay.models.cast import Models
 from scrubjay.records import SAMPLE_RATE, Record, Sound, Span
 from scrubjay.settings import Settings
+from scrubjay.text import read_bytes
 from scrubjay.tools.base import Feed, Inquiry, Tool
 from scrubjay.tools.retrieval import retrieve
 from scrubjay.tools.sentences import WINDOW_S, pack, sentences, spread
@@ -35,8 +36,8 @@ class Asr(Tool):
     def recipe(self, models: Models, path: Path | None) -> Mapping[str, Any]:
         settings = models.settings
         if path and (sidecar := _sidecar(path, settings)):
-            with sidecar.open("rb") as file:
-                return {"subtitles": hashlib.file_digest(file, "sha256").hexdigest()}
+            content = read_bytes(sidecar, max_bytes=MAX_SUBTITLE_BYTES)
+            return {"subtitles": hashlib.sha256(content).hexdigest()}
         return {"model": models.name("speech")} | settings.model_dump(
             mode="json", include={"language", "hints", "subtitles"}
         )

@@ -53,7 +53,8 @@ class Embedding(Tool):
                 last_s, last, drift = time_s, glance, 0.0
                 batch.append((time_s, cut, trim_bars(image)))
                 feed.hold_s = batch[0][0]
-                if feed.live or len(batch) >= feed.models.image_embedding.batch_size:
-                    yield from flush()
+            wanted = feed.live or time_s + STEP_S > feed.until_s
+            if batch and (wanted or len(batch) >= feed.models.image_embedding.batch_size):
+                yield from flush()
         if batch:
             yield from flush()

@@ -25,6 +25,7 @@ class Feed(ABC):
     settings: Settings
     path: Path | None  # None for a stream
     start_s: float  # where this run begins
+    until_s: float  # and how far it is needed; input may stop soon after
     state: dict[str, Any]  # JSON values and arrays
     hold_s: float | None = None  # set while input from this time on is still being worked on
 

@@ -11,6 +11,7 @@ from scrubjay.text import is_english, keywords, terms
 from scrubjay.tools.base import Inquiry
 
 CANDIDATES = 6  # for the cross-encoder, from each track
+MAX_MENTIONS = 200
 VIDEO_RAG_SIMILARITY = 0.3
 EVEN_ODDS = -2.0  # on the cross-encoder's scale, which is strict with speech
 IRRELEVANT = 0.1
@@ -23,14 +24,11 @@ def retrieve(inquiry: Inquiry, track: str, *, on_screen: bool) -> list[Evidence]
 
     if inquiry.method.retrieval == "everything":
         return [Evidence.of(record, score=0.5) for record in view.records(track, span)]
-    if inquiry.method.retrieval == "threshold":
+    if inquiry.method.retrieval in ("threshold", "nearest"):
+        least = VIDEO_RAG_SIMILARITY if inquiry.method.retrieval == "threshold" else 0
         asked = " ".join(dict.fromkeys([inquiry.question, inquiry.request]))
         hits = view.search(track, asked, span, limit=64, by_words=False)
-        return [
-            Evidence.of(h.record, score=h.similarity)
-            for h in hits
-            if h.similarity > VIDEO_RAG_SIMILARITY
-        ]
+        return [Evidence.of(h.record, score=h.similarity) for h in hits if h.similarity > least]
     if plan.goal == "scene":  # nothing to search for: all that the span holds is evidence
         return [
             Evidence.of(record, score=0.5) for record in view.records(track, span) if record.text
@@ -38,10 +36,14 @@ def retrieve(inquiry: Inquiry, track: str, *, on_screen: bool) -> list[Evidence]
 
     if plan.goal == "fact" and plan.when.kind in ("before", "after", "during"):
         span = EVERYTHING  # what followed an event may be told at any time
-    queries = [inquiry.request] if plan.goal == "fact" else plan.queries
+    queries = [inquiry.request] if plan.may_be_told else plan.queries
     evidence = []
     for number, query in enumerate(queries):
-        limit = 200 if plan.goal in ("occurrences", "time") else CANDIDATES
+        limit = (
+            MAX_MENTIONS
+            if plan.goal in ("occurrences", "time") and not plan.may_be_told
+            else CANDIDATES
+        )
         hits = _distinct(view.search(track, query, span, limit=3 * limit), query)[:limit]
         if plan.goal == "fact":  # the right record may share more with an option than the question
             hits += _naming_an_option(inquiry, track, span, hits)
@@ -75,7 +77,7 @@ def _naming_an_option(inquiry: Inquiry, track: str, span: Span, known: list[Hit]
 def _scores(inquiry: Inquiry, query: str, hits: list[Hit], passages: list[str]) -> list[float]:
     """The cross-encoder judges English questions; the embeddings, the rest."""
     scores = [float(np.clip(max(hit.similarity, hit.score), 0, 1)) for hit in hits]
-    if not is_english(query) or inquiry.plan.goal != "fact":
+    if not is_english(query) or not inquiry.plan.may_be_told:
         return scores
     english = [
         i

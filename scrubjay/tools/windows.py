@@ -26,6 +26,7 @@ RECENT_S = 10.0
 EDGE_S = 12.0  # of a showing, for its first or last moment
 MAX_COUNTED = 40  # frames in which individuals are counted
 SPARE = 2  # frames beyond those shown to the vision model, which the cheaper checks use
+DIP_S = 4.0  # a showing survives a weaker match for this long
 BURST_S = 2.0  # each side of the best moment
 MAX_COVERED = 1500  # embeddings compared pair by pair
 MOMENT_S = 1.0
@@ -103,21 +104,26 @@ def showings(frames: Sequence[Evidence]) -> list[list[Evidence]]:
     """Runs of consecutive frames that match about as well as the best one does."""
     best = to_log_odds(max(frame.score for frame in frames))
     runs: list[list[Evidence]] = []
+    reach_s = dip_s = -np.inf  # how far the last run has got, and how far a dip in it may last
     for frame in sorted(frames, key=lambda e: e.start_s):
-        # A run survives a dip, but only a good match may count as one.
-        if to_log_odds(frame.score) > max(best - 1.5 * MATCH_MARGIN, NO_MATCH - MARGIN):
-            if not runs or frame.start_s > runs[-1][-1].end_s + 1e-3:
+        odds, joins = to_log_odds(frame.score), frame.start_s <= reach_s + 1e-3
+        if odds > max(best - MATCH_MARGIN, NO_MATCH):
+            if not joins:
                 runs.append([])
             runs[-1].append(frame)
-    floor = max(best - MATCH_MARGIN, NO_MATCH)
-    return [run for run in runs if to_log_odds(max(frame.score for frame in run)) > floor]
+            reach_s, dip_s = frame.end_s, frame.end_s + DIP_S
+        elif joins and odds > best - 2 * MATCH_MARGIN and frame.end_s <= dip_s:
+            reach_s = frame.end_s
+    return runs
 
 
 def _all(inquiry: Inquiry, frames: list[Evidence]) -> Iterator[Evidence]:
     runs = showings(frames)
     if inquiry.plan.goal == "individuals":  # who comes and goes within a run counts too
         matched = [frame for run in runs for frame in run]
-        kept = np.unique(np.linspace(0, len(matched) - 1, min(len(matched), MAX_COUNTED)).astype(int))
+        kept = np.unique(
+            np.linspace(0, len(matched) - 1, min(len(matched), MAX_COUNTED)).astype(int)
+        )
         owners = [number for number, run in enumerate(runs) for _ in run]
         yield from (matched[i].model_copy(update={"data": {"showing": owners[i]}}) for i in kept)
         return

@@ -276,3 +276,37 @@ def test_each_preset_gives_the_model_what_its_source_does(demo, preset, frames, 
     )
     assert sum(item.track == "frames" for item in state["evidence"]) == frames
     assert {item.track for item in state["evidence"]} - {"frames"} == tracks
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("How many times did Ada win the regatta?", "four"),
+        ("How many volunteers are there in total?", "ninety"),
+        ("What is the overall budget?", "two million"),
+        ("What is the strange noise caused by?", "pump"),
+        ("When does the pool reopen, according to the video?", "March"),
+        ("How many times is the pool mentioned?", "2"),
+    ],
+)
+def test_a_question_that_only_sounds_like_a_tally_is_read_from_the_words(
+    graph, tmp_path, question, expected
+):
+    lines = [
+        "Ada won the regatta four times.",
+        "We have ninety volunteers in total.",
+        "The overall budget is two million.",
+        "The strange noise comes from the pump.",
+        "The pool reopens in March.",
+        "Bring a towel to the pool.",
+    ]
+    video = write(tmp_path / "v.mp4", [(60, photo("galaxies"))], rate=1)
+    cues = (f"00:{i}1.000 --> 00:{i}4.000\n{text}\n\n" for i, text in enumerate(lines))
+    (tmp_path / "v.vtt").write_text("WEBVTT\n\n" + "".join(cues))
+    assert expected in ask(graph, video, question).text
+
+
+def test_an_address_is_refused_without_repeating_its_password(graph):
+    with pytest.raises(MediaError, match="scrubjay watch") as caught:
+        ask(graph, "rtsp://admin:secret@127.0.0.1/yard", GALLERY)
+    assert "secret" not in str(caught.value)

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scrubjay.graph.options import number, sequences, without_letters
-from scrubjay.graph.rules import plan_by_rules
+from scrubjay.graph.planner import plan_by_rules
+from scrubjay.text import terms
 
 TOOLS = ["asr", "ocr", "ranker", "windows", "detect", "mine"]
 
@@ -120,7 +121,7 @@ WORDS += " , ? ( ) (1) (2) ' says now or and left of in order"
 
 
 @given(
-    st.one_of(st.text(), st.lists(st.sampled_from(WORDS.split())).map(" ".join)),
+    st.one_of(st.text(min_size=1), st.lists(st.sampled_from(WORDS.split()), min_size=1).map(" ".join)).filter(terms),
     st.lists(st.text(min_size=1), max_size=4),
     st.booleans(),
     st.booleans(),

@@ -148,3 +148,16 @@ print(found, tried, os.environ["ORT_DISABLE_TELEMETRY"])
         subprocess.check_output([sys.executable, "-c", code], env=env, text=True)
         == "[True, True, True] [] 1\n"
     )
+
+
+def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path, home):
+    def little_memory():
+        resource.setrlimit(resource.RLIMIT_DATA, (700_000_000,) * 2)
+
+    (tmp_path / "huge.y4m").write_bytes(b"YUV4MPEG2 W15000 H15000 F1:1 Ip A1:1 C444\nFRAME\n")
+    with write(tmp_path / "v.mp4", [(1, sign("x"))]).with_suffix(".srt").open("wb") as file:
+        file.truncate(5_000_000_000)
+    env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    for name, limit in (("huge.y4m", "67 megapixels"), ("v.mp4", "20 MB")):
+        result = command("export", tmp_path / name, preexec_fn=little_memory, env=env)
+        assert (result.returncode, f"the limit is {limit}" in result.stderr) == (1, True)

@@ -8,7 +8,7 @@ import scrubjay
 from scrubjay import Record, Settings, Tool
 from scrubjay.errors import MediaError, StoreError
 from scrubjay.index import catalog
-from tests.footage import open_store, photo, sign, soundtrack, spans, write
+from tests.footage import PHOTOS, open_store, photo, sign, soundtrack, spans, write
 
 
 @pytest.fixture
@@ -117,3 +117,31 @@ def test_an_answer_on_a_truncated_file_says_so(tmp_path):
         answer = scrubjay.ask(video, "What is the code?")
         assert answer.text == "4471"
         assert "truncated" in answer.notes[0]
+
+
+def test_batched_embeddings_are_those_of_single_ones_even_when_indexing_stops_early(
+    tmp_path, home, models
+):
+    class Batched:
+        batch_size = 8
+
+        def embed_images(self, images):
+            return models.image_embedding.embed_images(images)
+
+    video = write(tmp_path / "v.mp4", [(2, photo(name)) for name in PHOTOS] * 2, rate=2)
+    settings = Settings(image_embedding_model=Batched(), without=["ocr", "ranker"])
+    assert scrubjay.ask(video, "Why?", at=5, settings=settings).notes == []
+    batched = scrubjay.export(video, "embedding", settings=settings)
+    assert [r.span for r in batched] == [r.span for r in scrubjay.export(video, "embedding")]
+    assert len(batched) == 10
+
+
+def test_a_tool_that_reads_speech_gets_all_of_the_subtitles(video):
+    class Echo(Tool):
+        name, reads = "echo", "speech"
+
+        def observe(self, feed):
+            yield from (Record(r.start_s, r.start_s, r.text) for r in feed.records())
+
+    video.with_suffix(".srt").write_text("1\n00:00:04,000 --> 00:00:05,000\nLast words.\n")
+    assert spans(scrubjay.export(video, "echo", tools=[Echo])) == [(4, 4, "Last words.")]

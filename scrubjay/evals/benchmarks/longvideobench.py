@@ -9,7 +9,8 @@ from scrubjay.clock import parse_time
 from scrubjay.errors import InputError
 from scrubjay.evals.benchmarks.fields import choices, letter_at
 from scrubjay.evals.suite import Benchmark, Question, Row, accuracy, accuracy_by
-from scrubjay.media.subtitles import MAX_SUBTITLE_BYTES, Cue
+from scrubjay.media.sidecar import MAX_SUBTITLE_BYTES
+from scrubjay.media.subtitles import Cue
 from scrubjay.text import read_text
 
 

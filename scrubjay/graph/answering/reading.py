@@ -9,6 +9,7 @@ import numpy as np
 from scrubjay.evidence import Evidence, to_log_odds
 from scrubjay.graph.answering.case import Case, Reply
 from scrubjay.graph.answering.support import support_in
+from scrubjay.graph.options import number
 from scrubjay.models.roles import Extract
 from scrubjay.prompts import render
 from scrubjay.records import Floats
@@ -23,6 +24,7 @@ CLEARLY_ANSWERED = 2.0
 SIBLING_MARGIN = 5.0
 SYNONYM, RELATED = 0.65, 0.45  # cosines between single words
 MAX_COMPARED_WORDS = 24
+STATED = 0.6
 QUOTABLE = 0.45
 MAX_QUOTED = 6
 _YES_OR_NO = re.compile(r"(is|are|was|were|do|does|did|has|have|had|can|will|should)\b", re.I)
@@ -67,6 +69,15 @@ def read(case: Case) -> Reply | None:
                 option=int(chances.argmax()), used=[_holding(case, source, extract), source]
             )
     return None
+
+
+def told_count(case: Case) -> Reply | None:
+    """A number that the video states, which beats counting what is shown."""
+    reply = read(case)
+    if reply is None or reply.used[-1].score < STATED:
+        return None
+    stated = reply.text if reply.option is None else case.options[reply.option]
+    return reply if number(stated) is not None else None
 
 
 def guess(case: Case) -> int | None:

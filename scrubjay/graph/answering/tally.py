@@ -9,7 +9,6 @@ from scrubjay.clock import parse_time
 from scrubjay.evidence import Evidence, to_log_odds
 from scrubjay.graph.answering.case import Case, Reply
 from scrubjay.graph.options import number, sequences
-from scrubjay.records import Box
 from scrubjay.tools.windows import NO_MATCH
 
 MENTIONED = 0.5  # the score at which words count as being about a query
@@ -80,10 +79,8 @@ def _presence(case: Case) -> Reply | None:
 
 
 def _occurrences(case: Case) -> Reply | None:
-    told = case.plan.source == "words"
-    found = [e for e in case.evidence if _matches(e) and (e.frame_s is None or e.track == "frames")]
-    if told:
-        found = [e for e in found if e.track != "text"]
+    uncounted = ("text",) if case.plan.source == "words" else ("text", "speech")
+    found = [e for e in case.evidence if _matches(e) and e.track not in uncounted]
     return _counted(case, len(found), sorted(found, key=lambda e: -e.score))
 
 
@@ -94,12 +91,14 @@ def _individuals(case: Case) -> Reply | None:
         return None
     total, used = 0, []
     for _, frames in groupby(detected, key=lambda e: e.data.get("showing")):
-        before: list[Box] = []
+        before = 0
         for frame in frames:
-            if len(frame.boxes) > len(before):
-                total += len(frame.boxes) - len(before)
+            # The ranker saw one at least, though the detector may miss it.
+            present = max(len(frame.boxes), 1)
+            if present > before:
+                total += present - before
                 used.append(frame)
-            before = frame.boxes
+            before = present
     return _counted(case, total, used)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from scrubjay.graph.options import heading
+from scrubjay.graph.planner.cues import cue
 from scrubjay.plan import Fact
 from scrubjay.text import STOPWORDS
 
@@ -22,12 +23,19 @@ _PLACES = {
 _ENDS_A_NOUN = (
     (STOPWORDS - {"s"}) | _PLACES | {"relative", "compared", "behind", "beside", "near", "next"}
 )
-_VERB = re.compile(r"(?:\w{2,}ing|moves?|go(?:es)?|travels?|walks?|runs?|rolls?|slides?|drifts?|fl(?:y|ies)|sits?|stands?|appears?|located|placed)$")  # fmt: skip
-_SINGULAR = (("people", "person"), ("men", "man"), ("children", "child"), ("ies", "y"), ("(?<=[hxs])es", ""), ("(?<!s)s", ""))  # fmt: skip
+_VERB = cue(
+    r"\w{2,}ing|located|placed|go(?:es)?|fl(?:y|ies)",
+    "(?:move|travel|walk|run|roll|slide|drift|sit|stand|appear)s?",
+)
+_SINGULAR = {"people": "person", "men": "man", "children": "child", "ies": "y"} | {
+    "(?<=[hxs])es": "",
+    "(?<!s)s": "",
+}
 _FRAME = r"(?: of the (?:picture|frame|screen|image|shot))?"
 _ASKS_PLACE = re.compile(
-    rf"\b(?:where(?: in the \w+)?|(?:which|what) (?:side|part|corner|half|way|direction){_FRAME}(?: of (?P<beside>.+?))?)"
-    r" (?:is|are|was|were|does|do|did) (?P<thing>.+)|^(?:is|are|was|were|does|do|did) (?P<asked>.+)",
+    rf"\b(?:where(?: in the \w+)?|(?:which|what) (?:side|part|corner|half|way|direction){_FRAME}"
+    r"(?: of (?P<beside>.+?))?) (?:is|are|was|were|does|do|did) (?P<thing>.+)"
+    r"|^(?:is|are|was|were|does|do|did) (?P<asked>.+)",
     re.IGNORECASE,
 )
 _RELATIVE = re.compile(
@@ -78,7 +86,7 @@ def noun(text: str, *, plural: bool = False) -> str:
             if plural and re.search(r"(?:[^s]s|people|men|children)$", word):
                 break
     phrase = " ".join(words[-4:])
-    for ending, singular in _SINGULAR if plural else ():
+    for ending, singular in _SINGULAR.items() if plural else ():
         if re.search(f"{ending}$", phrase):
             return re.sub(f"{ending}$", singular, phrase)
     return phrase
