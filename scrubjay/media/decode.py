@@ -25,6 +25,7 @@ MAX_REORDER_S = 2.0  # how far a frame's display may trail its packet
 NEARBY_S = 0.17  # a frame this close before a reference frame need not be decoded
 MAX_HOLE_BYTES = 4096  # more than any header between two packets
 TS_PACKETS = (188, 192, 204)  # bytes; a whole transport stream is a multiple of one
+THREADED_PIXELS = 1280 * 720
 MISSING_S = 1.0  # a file that ends this much before its header says is truncated
 
 Packet = Any  # av.Packet is generic in some releases and not in others
@@ -98,8 +99,10 @@ class Decoder:
         newest_s = -math.inf
         if self._picture:
             self._picture.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
-            # Frame threads each hold a frame back, which a live picture cannot wait for.
-            self._picture.thread_type = "SLICE" if self._on_packet else "AUTO"
+            # Frame threads each hold a frame back, which a live picture cannot wait for, and on
+            # small frames they cost more than they save.
+            small = self._picture.width * self._picture.height < THREADED_PIXELS
+            self._picture.thread_type = "SLICE" if self._on_packet or small else "AUTO"
         for packet in self._packets():
             if self._on_packet and not self._on_packet(packet):
                 break

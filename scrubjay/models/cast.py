@@ -100,7 +100,7 @@ class Models:
         def load(name: str) -> Any:
             from scrubjay.models.ocr import RapidSpotter
 
-            return RapidSpotter(name, self.settings.model_cache, max(1, self.threads // 2))
+            return RapidSpotter(name, self.settings.model_cache, self.threads)
 
         return self._get("ocr", load)
 

@@ -62,7 +62,7 @@ class DualEncoder:
             if suits and self._quantized is None:
                 from scrubjay.models.quantized import QuantizedTower
 
-                self._quantized = QuantizedTower(self._folder, runtime.cache, self._threads)
+                self._quantized = QuantizedTower(self._folder, runtime.cache, runtime.threads)
             self._processor = image_processor(self._folder)
 
     def embed_texts(self, texts: Sequence[str]) -> Floats:

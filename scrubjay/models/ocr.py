@@ -11,6 +11,7 @@ from rapidocr import ModelType, OCRVersion, RapidOCR
 from rapidocr.utils.process_img import get_rotate_crop_image
 
 from scrubjay.errors import ModelError
+from scrubjay.models.onnx import open_session
 from scrubjay.records import Floats
 
 STRIDE = 32  # the detector's sides must be multiples of this
@@ -23,14 +24,13 @@ class RapidSpotter:
     def __init__(self, name: str, cache: Path, threads: int) -> None:
         params: dict[str, Any] = {
             "Global.log_level": "error",
-            "EngineConfig.onnxruntime.intra_op_num_threads": threads,
-            "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
             "Rec.rec_img_shape": [3, LINE_HEIGHT, LINE_HEIGHT],  # no padding for short lines
             "Rec.rec_batch_num": 1,
         }
         self._detector = RapidOCR(params=params)._load_det_model()
         self._reader = RapidOCR(params=params | _recogniser(name, cache))
-        self._reader._load_rec_model()
+        for model in (self._detector, self._reader._load_rec_model()):
+            model.session.session = open_session(model.session.session._model_path, threads)
 
     def find(self, image: Image, scale: float) -> list[Floats]:
         size = [max(STRIDE, round(side * scale / STRIDE) * STRIDE) for side in image.size]

@@ -4,11 +4,11 @@ import logging
 import warnings
 from pathlib import Path
 
-import onnxruntime
 import torch
 import transformers
 
 from scrubjay.models.conversion import converted
+from scrubjay.models.onnx import open_session
 from scrubjay.records import Floats
 
 
@@ -24,12 +24,7 @@ class _Tower(torch.nn.Module):
 class QuantizedTower:
     def __init__(self, folder: Path, cache: Path, threads: int) -> None:
         path = converted(folder, cache, "image-int8", lambda draft: _export(folder, draft))
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(
-            path / "model.onnx", options, providers=["CPUExecutionProvider"]
-        )
+        self._session = open_session(path / "model.onnx", threads)
 
     def __call__(self, pixels: Floats) -> Floats:
         """One image, since its activations set their own scale."""
