@@ -7,7 +7,7 @@ import unicodedata
 
 from scrubjay.errors import InputError
 
-_NUMBER = r"\d+(?:[.,]\d+)?"
+_NUMBER = r"\d+(?:[.,]\d+)?(?:e[+-]\d\d?)?"
 _COLONS = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):((?:[0-5]?\d)(?:[.,]\d+)?)")
 _UNITS = re.compile(
     rf"(?:({_NUMBER})\s*(?:h|hrs?|hours?)\s*)?"

@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from scrubjay.text import read_text
 
 MAX_SUITE_BYTES = 200_000_000
 HEADER_WITHIN = 20  # rows
+_GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _STRING_OR_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[\]}])')
 
 Entry = tuple[str, Any]  # where it is, and its value or what is wrong with it
@@ -24,7 +26,7 @@ def entries(path: Path) -> list[Entry]:
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise InputError(f"{path} is a workbook. Save the sheet as CSV.")
     text = read_text(path, max_bytes=MAX_SUITE_BYTES)
-    if not text.lstrip().startswith(("[", "{")):
+    if not text.lstrip().startswith(("[", "{")) and path.suffix.lower() != ".jsonl":
         return list(_csv(text, path))
     try:
         whole = _json(text)
@@ -78,13 +80,18 @@ def _csv(text: str, path: Path) -> Iterator[Entry]:
         for start, (_, header) in enumerate(rows[:HEADER_WITHIN]):
             if len(header) > 1 and "question" in (name.lower() for name in header):
                 for number, cells in rows[start + 1 :]:
-                    if any(cells[len(header) :]):
-                        yield f"line {number}", ValueError("more cells than the header has names")
-                    elif any(cells) and cells != header:
-                        padded = cells + [""] * len(header)
-                        yield (
-                            f"line {number}",
-                            {k: v for k, v in zip(header, padded, strict=False) if k},
-                        )
+                    if any(cells) and cells != header:
+                        yield f"line {number}", _row(header, cells, separator)
                 return
     raise InputError(f"{path} is neither JSON nor a table with a column named 'question'.")
+
+
+def _row(header: list[str], cells: list[str], separator: str) -> dict[str, str] | ValueError:
+    if any(cells[len(header) :]):
+        return ValueError("more cells than the header has names")
+    row = {name: cell for name, cell in zip_longest(header, cells, fillvalue="") if name}
+    # Where semicolons separate, a point may group thousands.
+    for name, cell in row.items():
+        if separator == ";" and name.lower() == "at" and _GROUPED.fullmatch(cell):
+            return ValueError(f"the time {cell} could be read two ways; write it as m:ss")
+    return row

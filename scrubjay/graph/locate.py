@@ -1,5 +1,6 @@
 """Narrows the video to the span that the question names."""
 
+import re
 from datetime import datetime
 
 import numpy as np
@@ -9,7 +10,7 @@ from scrubjay.errors import InputError
 from scrubjay.evidence import Evidence, to_score
 from scrubjay.graph.state import Asked, AskState, Context, Update
 from scrubjay.graph.wall_clock import period
-from scrubjay.index.view import View
+from scrubjay.index.view import Hit, View
 from scrubjay.plan import Plan, Request, When
 from scrubjay.records import Record, Span, vectors
 from scrubjay.text import terms
@@ -26,6 +27,8 @@ SAID_SCORE = 0.3
 SEEN_LOG_ODDS = -7.0
 FADES = 7.0  # in log-odds from its peak, where an event is over
 
+NOWHERE = Span(0.0, 0.0)
+
 Located = tuple[Span, list[Evidence]]
 
 
@@ -38,7 +41,7 @@ def locate(state: AskState, context: Context) -> Update:
             located = _locate(asked, plan, view, context)
     if located is None and context.method.locate and plan.when.kind != "any":
         if plan.goal == "scene":  # what it is relative to never happens, so neither does this
-            located = Span(0.0, 0.0), []
+            located = NOWHERE, []
         else:
             plan = _timeless(plan, asked.question)
     span, anchor = located or (whole, [])
@@ -90,7 +93,8 @@ def _locate(asked: Asked, plan: Plan, view: View, context: Context) -> Located |
     cited = [anchor] if when.anchor else []
     if when.kind == "during":
         return anchor.span, cited
-    return _beside(anchor.span, plan, view), cited
+    beside = _beside(anchor.span, plan, view)
+    return None if beside is None else (beside, cited)
 
 
 def _clock(asked: Asked, plan: Plan, view: View) -> Located | None:
@@ -98,11 +102,11 @@ def _clock(asked: Asked, plan: Plan, view: View) -> Located | None:
     start_s, end_s = when.start_s, max(when.start_s, when.end_s)
     if when.from_end:
         start_s, end_s = max(0.0, asked.now_s - end_s), asked.now_s - start_s
-    if plan.goal != "scene" and _is_mentioned(format_time(start_s), view):
+    if plan.goal != "scene" and plan.source != "seen" and _is_mentioned(format_time(start_s), view):
         return None
     if start_s > asked.now_s or end_s < 0:
-        if plan.goal != "scene" and plan.source != "seen":
-            return None
+        if asked.live and plan.goal != "scene":
+            return NOWHERE, []
         limit = "it is asked at" if asked.live else "the video ends at"
         raise InputError(
             f"The question is about {format_time(abs(start_s))}, but {limit} "
@@ -118,7 +122,8 @@ def _clock(asked: Asked, plan: Plan, view: View) -> Located | None:
 def _is_mentioned(stamp: str, view: View) -> bool:
     """Whether the video itself speaks of this time, as a timetable does."""
     hits = [hit for track in ("speech", "text") for hit in view.search(track, stamp, limit=3)]
-    return any(stamp in hit.record.text.replace(".", ":") for hit in hits)
+    alone = rf"(?<![\d:])0?{stamp.replace(':', '[:.]')}(?![\d:])"  # not part of a running clock
+    return any(re.search(alone, hit.record.text) for hit in hits)
 
 
 def _said(words: str, view: View) -> Evidence | None:
@@ -127,7 +132,7 @@ def _said(words: str, view: View) -> Evidence | None:
         return None
     phrase = " ".join(terms(words))
 
-    def fit(pair: tuple) -> float:  # type: ignore[type-arg]
+    def fit(pair: tuple[Hit, str]) -> float:
         hit, track = pair
         exact = f" {phrase} " in f" {' '.join(terms(hit.record.text))} "
         return hit.score + 0.2 * exact + 0.15 * (track == "speech")
@@ -172,7 +177,7 @@ def _extent(records: list[Record], odds: np.ndarray, peak: int) -> Span:
     return Span(records[first].start_s, records[last].end_s)
 
 
-def _beside(anchor: Span, plan: Plan, view: View) -> Span:
+def _beside(anchor: Span, plan: Plan, view: View) -> Span | None:
     """What comes just after, or just before: the next sentence, or the next scene."""
     after = plan.when.kind == "after"
     side = Span(anchor.end_s, view.now_s) if after else Span(0.0, anchor.start_s)
@@ -181,17 +186,12 @@ def _beside(anchor: Span, plan: Plan, view: View) -> Span:
     else:
         parts = _scenes(view, side)
     if not parts:
-        return Span(0.0, 0.0)
+        return None
     part = parts[0 if after else -1]
+    limit = part if plan.goal == "scene" else side  # a detail may lie beyond the next cut
     if after:
-        end_s = (
-            part.start_s + NEXT_S
-            if plan.goal != "scene"
-            else min(part.end_s, part.start_s + NEXT_S)
-        )
-        return Span(part.start_s, min(max(end_s, min(part.end_s, end_s)), view.now_s))
-    start_s = part.end_s - NEXT_S
-    return Span(start_s if plan.goal != "scene" else max(part.start_s, start_s), part.end_s)
+        return Span(part.start_s, min(part.start_s + NEXT_S, limit.end_s))
+    return Span(max(part.end_s - NEXT_S, limit.start_s), part.end_s)
 
 
 def _scenes(view: View, within: Span) -> list[Span]:

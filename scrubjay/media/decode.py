@@ -167,6 +167,7 @@ class Decoder:
                         self._damaged_s += [before_s, self.end_s - 1]
                     read_to = max(read_to + packet.size, packet.pos + packet.size)
                     before_s = self.end_s
+                del self._damaged_s[1:-100]  # a stream may run for weeks; the ends are reported
                 if packet.is_corrupt:
                     self._damaged_s.append(self.end_s)
                 yield packet

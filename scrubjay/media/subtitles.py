@@ -13,7 +13,7 @@ from av.stream import Disposition
 from scrubjay.errors import MediaError
 from scrubjay.media.container import open_file, preferred
 from scrubjay.media.sidecar import MAX_SUBTITLE_BYTES
-from scrubjay.text import read_text
+from scrubjay.text import printable, read_text
 
 _TEXT_CODECS = {"ass", "ssa", "subrip", "srt", "mov_text", "webvtt", "text"}
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]+)>")
@@ -101,7 +101,7 @@ def _unroll(events: Iterable[pysubs2.SSAEvent]) -> list[Cue]:
     shown_until = -1000
     for event in sorted(e for e in events if not e.is_comment and not e.is_drawing):
         plain = html.unescape(_MARKUP.sub("", event.plaintext))
-        lines = [line.strip(" \t\xa0") for line in plain.split("\n") if line.strip()]
+        lines = [" ".join(line.split()) for line in printable(plain).split("\n") if line.strip()]
         rolls = event.start - shown_until < 50
         carried = max(n for n in range(len(lines) + 1) if n == 0 or shown[-n:] == lines[:n])
         repeats = carried == len(lines) == len(shown) and event.duration > 200

@@ -12,19 +12,16 @@ import numpy as np
 from faster_whisper import WhisperModel
 from faster_whisper.tokenizer import Tokenizer
 from faster_whisper.transcribe import get_compression_ratio, get_suppressed_tokens
-from faster_whisper.vad import VadOptions, get_speech_timestamps
 
 from scrubjay.errors import InputError
 from scrubjay.models.conversion import converted
 from scrubjay.models.loading import LOADING
+from scrubjay.models.voice import find_voice, raised
 from scrubjay.records import SAMPLE_RATE, Floats, Sound, Span, Word
 
 WINDOW_FRAMES = 3000  # 30 s of spectrogram
 FRAMES_PER_S = 100
 STATES_PER_S = 50  # of the encoder's output
-PAUSE_MS = 400
-PAD_MS = 200
-LONG_QUIET = 2 * SAMPLE_RATE
 MAX_COMPRESSION = 2.4  # Whisper's own sign of a loop
 SILENT_PROBABILITY, SILENT_LOG_PROB = 0.6, -1.0  # and of no speech, when both hold
 UNHEARD_S = 1.5  # a stretch of voice this long with no words was skipped
@@ -77,26 +74,7 @@ class Whisper:
         self._model = self._whisper.model
 
     def find_voice(self, sound: Sound, longest_s: float) -> list[Span]:
-        if not sound.samples.any():
-            return []
-        options = VadOptions(
-            min_silence_duration_ms=PAUSE_MS,
-            min_speech_duration_ms=150,
-            speech_pad_ms=PAD_MS,
-            max_speech_duration_s=longest_s - 1,  # leaves room for an earlier start
-        )
-        spans, heard = [], 0
-        for voice in get_speech_timestamps(sound.samples, options):
-            start = voice["start"]
-            if (
-                start - heard > LONG_QUIET
-            ):  # after which the detector is slow to wake: start it afresh
-                lead = start - SAMPLE_RATE
-                again = get_speech_timestamps(sound.samples[lead : start + SAMPLE_RATE], options)
-                start = min([start, *(lead + early["start"] for early in again)])
-            heard = voice["end"]
-            spans.append(Span(*(sound.start_s + edge / SAMPLE_RATE for edge in (start, heard))))
-        return spans
+        return find_voice(sound, longest_s)
 
     def transcribe(
         self, sound: Sound, windows: Sequence[Window], language: str | None, hints: str
@@ -162,7 +140,9 @@ class Whisper:
     def _features(self, sound: Sound, window: Window) -> Floats:
         samples = np.zeros(WINDOW_FRAMES * SAMPLE_RATE // FRAMES_PER_S, np.float32)
         edges = np.round((np.array(window) - sound.start_s) * SAMPLE_RATE).astype(int)
-        voice = np.concatenate([sound.samples[start:end] for start, end in edges])[: len(samples)]
+        voice = np.concatenate([raised(sound.samples[start:end]) for start, end in edges])[
+            : len(samples)
+        ]
         samples[: len(voice)] = voice
         return self._whisper.feature_extractor(samples)[:, :WINDOW_FRAMES]
 

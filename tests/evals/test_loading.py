@@ -244,7 +244,8 @@ def test_streamingbench_takes_its_time_from_the_question_and_hides_the_captions(
         "B. Bo and",
         "his dog",
         "C. Cy D. Di",
-        "Translated with DeepL.com (free version)",
+        "E. .",
+        "F. Translated with DeepL.com",
     ]
     suite = load(tmp_path, [streaming(), streaming("00:24", options=split), streaming("00:12450")])
     assert [question.at for question in suite.questions] == [8, 24]
@@ -300,3 +301,9 @@ def test_ovo_bench_scores_by_gt_and_averages_over_tasks_then_groups(tmp_path):
     assert [
         p["response"] for p in suite.benchmark.predictions(marked)["forward"][0]["test_info"]
     ] == ["Yes", "No"]
+
+
+def test_a_time_that_could_be_read_two_ways_is_not_guessed(tmp_path):
+    suite = load(tmp_path, "video;question;at\na.mp4;Who?;1.200\na.mp4;Who?;9,05E+01", "s.csv")
+    assert [question.at for question in suite.questions] == [90.5]
+    assert "line 2: the time 1.200 could be read two ways" in suite.broken[0]

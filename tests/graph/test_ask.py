@@ -44,6 +44,7 @@ def test_an_open_question_on_what_is_seen_links_to_its_frame(graph, demo):
         "What colour is the tractor?",
         "What is the fault code of the boiler?",
         "Why was the concert cancelled?",
+        "What colour is the tractor at 0:14?",
     ],
 )
 def test_what_the_video_does_not_say_is_declined(graph, demo, question):
@@ -209,6 +210,7 @@ def test_evidence_that_the_reader_cannot_read_is_quoted(graph, tmp_path, questio
         ({"at": "2:00"}, "2:00 is past the end"),
         ({"at": "later"}, "Cannot read 'later'"),
         ({"question": "What is shown at 5:00?"}, "about 5:00, but the video ends at 0:42"),
+        ({"question": "Where is the cat at 5:00?"}, "about 5:00"),
         ({"options": ["one"]}, "2 to 26"),
         ({"options": ["x"] * 27}, "2 to 26"),
         ({"options": "ab"}, "as a list"),

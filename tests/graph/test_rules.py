@@ -121,7 +121,9 @@ WORDS += " , ? ( ) (1) (2) ' says now or and left of in order"
 
 
 @given(
-    st.one_of(st.text(min_size=1), st.lists(st.sampled_from(WORDS.split()), min_size=1).map(" ".join)).filter(terms),
+    st.one_of(
+        st.text(min_size=1), st.lists(st.sampled_from(WORDS.split()), min_size=1).map(" ".join)
+    ).filter(terms),
     st.lists(st.text(min_size=1), max_size=4),
     st.booleans(),
     st.booleans(),

@@ -1,5 +1,9 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
+import rapidocr
 import torch
 import transformers
 
@@ -10,7 +14,7 @@ from scrubjay.models.cast import Models
 from scrubjay.models.hub import fetch
 from scrubjay.models.runtime import Runtime, in_batches
 from scrubjay.tools.scene_graph import merge
-from tests.footage import photo
+from tests.footage import photo, sign
 
 TINY = {
     "hidden_size": 32,
@@ -164,3 +168,9 @@ def test_a_models_own_code_is_never_run(tmp_path):
 def test_a_model_that_is_not_there_names_its_setting(role, name, message):
     with pytest.raises(ModelError, match=f"(?s){message}.*{role}_model"):
         getattr(Models(Settings(**{f"{role}_model": name})), role)
+
+
+def test_ocr_reads_with_a_recognition_model_given_by_path(tmp_path):
+    own = shutil.copy(next(Path(rapidocr.__file__).parent.glob("models/*rec*.onnx")), tmp_path)
+    ocr, image = Models(Settings(ocr_model=own)).ocr, sign("Dock 12")
+    assert [text for text, _ in ocr.read(image, ocr.find(image, 1))] == ["Dock 12"]

@@ -22,6 +22,12 @@ def test_sentences_and_words_have_their_true_times_across_a_long_silence(tmp_pat
     assert first.data["language"] == "en"
 
 
+def test_a_very_quiet_voice_after_a_loud_one_is_heard(tmp_path):
+    samples = soundtrack(14, (0, "gallery")) + 0.005 * soundtrack(14, (8, "shop"))
+    records = scrubjay.export(write(tmp_path / "a.mkv", sound=samples, audio_codec="flac"))
+    assert "gift shop" in records[-1].text
+
+
 def test_silence_and_music_give_no_words(tmp_path):
     time_s = np.arange(12 * RATE) / RATE
     tune = 0.3 * np.sin(2 * np.pi * time_s * 220 * 2 ** (np.floor(3 * time_s) * 5 % 12 / 12))

@@ -36,11 +36,11 @@ def _options(row: Row) -> list[str]:
     """By their prefixes, since some lists hold blanks, a split option or a stray footer."""
     listed = [str(option).strip() for option in as_list(row["options"])]
     merged: list[str] = []
-    for text in filter(None, listed):
+    for text in (text for text in listed if "DeepL" not in text and text[2:].strip(" .")):
         for piece in re.split(rf"\s+(?={LETTERS[len(merged) + 1]}\. )", text, maxsplit=1):
             if re.match(rf"{LETTERS[len(merged)]}[.．]", piece):
                 merged.append(piece[2:].strip())
-            elif merged and "DeepL" not in piece:
+            elif merged:
                 merged[-1] += f" {piece}"
     return choices(merged if len(merged) > 1 else listed)
 

@@ -11,10 +11,10 @@ from scrubjay.clock import format_time
 from scrubjay.evidence import Evidence, to_log_odds
 from scrubjay.graph.answering.case import Case, Reply
 from scrubjay.graph.answering.geometry import box_odds, in_words, named_part
+from scrubjay.graph.answering.presence import NOT_SHOWN, is_shown
 from scrubjay.graph.answering.support import support_in
 from scrubjay.prompts import render
 from scrubjay.records import Floats
-from scrubjay.tools.confirm import shows
 from scrubjay.tools.embedding import EMBEDDING
 
 DECLINES = "NOT FOUND"
@@ -23,9 +23,7 @@ ROTATIONS = 4
 CONFIDENT = 0.9
 EMBEDDING_SHARE = 0.6  # of the image embedding's log-odds, added to the vision model's
 CLEAR_SCENE = 3.0  # a lead in log-odds that needs no vision model
-SHOWN, NOT_SHOWN = -1.0, -6.0  # between these log-odds, the vision model is asked
 WRITTEN_ODDS = 3.0
-CONFIRMED = 0.4
 RELEVANT_WORDS = 0.55
 _ASKS_WHEN = re.compile(
     r"(when|at what (time|point)) (is|was|are|were|do|does|did)\b", re.IGNORECASE
@@ -64,7 +62,7 @@ def with_few_frames(case: Case) -> Reply | None:
         if (
             case.plan.goal == "fact"
             and not any(e.is_sure for e in words)
-            and not _shows(case, frames[0])
+            and not is_shown(case, frames[0])
         ):
             return None
         if measured := in_words(case):
@@ -148,25 +146,6 @@ def _written(case: Case, frames: Sequence[Evidence]) -> Floats:
     screens = [case.view.record_at("text", frame.frame_s or 0.0) for frame in frames]
     support = support_in(" ".join(screen.text for screen in screens if screen), case.options)
     return np.where(support > 0.75, support, 0)
-
-
-def _shows(case: Case, frame: Evidence) -> bool:
-    """Whether the thing asked about is really in the frame. A small model never says it is not."""
-    if case.plan.when.kind != "any" or frame.data.get("newest") or not case.plan.queries:
-        return True
-    if frame.boxes and to_log_odds(frame.score) > NOT_SHOWN - 2:
-        return True
-    on_screen = case.view.record_at("text", frame.frame_s or 0.0)
-    if (
-        case.plan.source != "seen"
-        and on_screen
-        and any(e.text == on_screen.text for e in case.words)
-    ):
-        return False  # it matched by its text, and the reader has found no answer there
-    odds = to_log_odds(frame.score) - 4 * (case.plan.source == "words")
-    if not NOT_SHOWN < odds < SHOWN:
-        return odds >= SHOWN
-    return shows(case.view, case.models, frame.frame_s or 0.0, case.plan.queries[0]) > CONFIRMED
 
 
 def _first_sentence(text: str) -> str:

@@ -20,12 +20,11 @@ RELEVANCE_SHARE = 0.5  # of a passage's log-odds, added to the reader's own
 ANSWERED = -1.5
 ANSWERED_DESPITE_PICTURE = 2.0  # for a question that is plainly about what is seen
 ANSWERED_BY_OPTION = -9.0  # when the passage also holds one option and not the others
-CLEARLY_ANSWERED = 2.0
+CLEARLY_ANSWERED, BEYOND_DOUBT = 2.0, 7.0
 SIBLING_MARGIN = 5.0
 SYNONYM, RELATED = 0.65, 0.45  # cosines between single words
 MAX_COMPARED_WORDS = 24
-STATED = 0.6
-QUOTABLE = 0.45
+STATED, QUOTABLE = 0.6, 0.45  # evidence scores
 MAX_QUOTED = 6
 _YES_OR_NO = re.compile(r"(is|are|was|were|do|does|did|has|have|had|can|will|should)\b", re.I)
 _ASKED_FOR = re.compile(r"\b(?:what|which)(?: is| was|'s) the (?:\w+ ){1,2}?(?=of|for)", re.I)
@@ -47,7 +46,7 @@ def read(case: Case) -> Reply | None:
     if not (is_english(question) and _is_readable(words[0])):
         return _quote(case, words[:1]) if words[0].score >= QUOTABLE else None
     if _YES_OR_NO.match(question) and not case.options:
-        return _by_text_model(case, words[0]) if words[0].score >= 0.6 else None
+        return _by_text_model(case, words[0]) if words[0].score >= STATED else None
 
     readings = _readings(case, question, [e for e in words if _is_readable(e)][:PASSAGES])
     odds, source, extract = readings[0]
@@ -101,7 +100,7 @@ def _readings(case: Case, question: str, words: Sequence[Evidence]) -> list[Read
         readings.append(
             (extract.log_odds + RELEVANCE_SHARE * to_log_odds(item.score) - 1, item, extract)
         )
-        if readings[0][0] > 7 and not _missing(question, words[0].passage):
+        if readings[0][0] > BEYOND_DOUBT and not _missing(question, words[0].passage):
             break
     return sorted(readings, key=lambda reading: -reading[0])
 
