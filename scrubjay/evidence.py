@@ -34,6 +34,9 @@ class Evidence(BaseModel):
         given = {"start_s": record.start_s, "end_s": record.end_s, "text": record.text}
         return cls.model_validate(given | {"boxes": record.boxes} | fields)
 
+    def marked(self, **data: Any) -> "Evidence":
+        return self.model_copy(update={"data": self.data | data})
+
     @property
     def span(self) -> Span:
         return Span(self.start_s, self.end_s)

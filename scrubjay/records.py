@@ -18,9 +18,6 @@ class Span(NamedTuple):
     start_s: float
     end_s: float
 
-    def overlaps(self, start_s: float, end_s: float) -> bool:
-        return start_s < self.end_s and (end_s > self.start_s or start_s >= self.start_s)
-
 
 EVERYTHING = Span(0.0, math.inf)
 

@@ -84,7 +84,7 @@ def dry_run(
             if path is None:
                 missing.append(name)
             elif str(path.absolute()) not in done:
-                seconds += probe(path).duration_s or 0.0
+                seconds += probe(path) or 0.0
         except MediaError as error:
             missing.append(f"{name} ({error})")
     return DryRun(len(questions), len(videos), missing, loaded.broken, seconds / 3600)

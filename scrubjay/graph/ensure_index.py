@@ -131,9 +131,10 @@ def _stream(name: str, key: str, at_s: float | None, context: Context) -> Opened
         raise InputError(
             f"The time {format_time(at_s)} is past the stream's end, {format_time(now_s)}."
         )
-    notes = []
+    notes, behind_s = [], 0.0
     if at_s is None and origin is not None and time.time() - origin - now_s > STALE_S:
+        behind_s = time.time() - origin - now_s
         last = format_wall(origin + now_s)
         notes.append(f"The stream is not being received; its newest frame is from {last}.")
     place = {"now_s": now_s if at_s is None else at_s, "origin": origin, "notes": notes}
-    return key, place | {"live": True, "stream": True}, failures
+    return key, place | {"live": True, "stream": True, "behind_s": behind_s}, failures

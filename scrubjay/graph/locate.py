@@ -65,7 +65,9 @@ def _locate(asked: Asked, plan: Plan, view: View, context: Context) -> Located |
     if when.kind == "wall":
         if asked.origin is None:
             return None
-        start, end = period(when.anchor, datetime.fromtimestamp(asked.origin + now_s))
+        start, end = period(
+            when.anchor, datetime.fromtimestamp(asked.origin + now_s + asked.behind_s)
+        )
         start_s, end_s = (max(0.0, moment.timestamp() - asked.origin) for moment in (start, end))
         return Span(start_s, max(start_s, min(end_s, now_s))), []
     if when.kind in ("start", "end"):
@@ -101,7 +103,10 @@ def _clock(asked: Asked, plan: Plan, view: View) -> Located | None:
     when = plan.when
     start_s, end_s = when.start_s, max(when.start_s, when.end_s)
     if when.from_end:
-        start_s, end_s = max(0.0, asked.now_s - end_s), asked.now_s - start_s
+        present_s = asked.now_s + asked.behind_s
+        start_s, end_s = max(0.0, present_s - end_s), present_s - start_s
+        if start_s > asked.now_s:
+            return Span(start_s, start_s), []
     if plan.goal != "scene" and plan.source != "seen" and _is_mentioned(format_time(start_s), view):
         return None
     if start_s > asked.now_s or end_s < 0:

@@ -100,9 +100,7 @@ def listed(text: str) -> list[str]:
     """The items of "a, b and c", "a or b" or "(1) a (2) b"."""
     items = _labelled(text).values() or re.split(r"\s*(?:[,;]\s*(?:and|or)\b|[,;]|\bor\b)\s*", text)
     items = [item.strip(" .?") for item in items if item.strip(" .?")]
-    if (items and len(items) < 3 and not re.search(r"\bor\b", text)) or (
-        ", " in text and " and " in items[-1]
-    ):
+    if items and not re.search(r"\bor\b|, and\b", text):  # the last two are joined by a bare "and"
         items[-1:] = items[-1].split(" and ", 1)
     return items
 

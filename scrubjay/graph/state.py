@@ -33,6 +33,7 @@ class Asked(BaseModel):
     options: list[str]
     history: list[tuple[str, str]] = []  # earlier questions and their answers
     now_s: float
+    behind_s: float = 0.0  # how long ago that was, for a camera that is not being received
     live: bool  # a stream, or a file `at` a time
     stream: bool = False
     origin: float | None = None  # a stream's wall clock at time zero, in Unix seconds

@@ -63,7 +63,8 @@ def index_file(
     key = catalog.file_key(home, path)
     index_path = catalog.index_path(home, key)
     wanted = recipes(tools, models, path)
-    header = None if index_path.exists() else _probe(path)
+    if not index_path.exists():  # a file that is no video leaves nothing behind
+        _probe(path)
     result = Indexed(key, None)
 
     with Store(index_path) as store:
@@ -86,7 +87,7 @@ def index_file(
         try:
             if lock.is_locked and (todo := due()):
                 store.set_fact("path", str(path.absolute()))
-                store.set_fact("header_s", (header or _probe(path)).duration_s)
+                store.set_fact("header_s", _probe(path))
                 _index(
                     Run(store, models, path, until_s=until_s), path, todo, wanted, result, progress
                 )
@@ -104,7 +105,7 @@ def index_file(
     return result
 
 
-def _probe(path: Path) -> Any:
+def _probe(path: Path) -> float | None:
     from scrubjay.media.container import probe
 
     return probe(path)

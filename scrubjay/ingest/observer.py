@@ -20,7 +20,7 @@ from scrubjay.index.cache import Cache
 from scrubjay.index.view import View
 from scrubjay.ingest.attention import question_in_progress
 from scrubjay.ingest.run import Halt, Run
-from scrubjay.records import SAMPLE_RATE, Record, Sound, Span
+from scrubjay.records import OPEN, SAMPLE_RATE, Record, Sound, Span
 from scrubjay.tools.base import Feed, Tool
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ class Observer(Feed):
             if (heard := round((self.start_s - sound.start_s) * SAMPLE_RATE)) > 0:
                 sound = Sound(self.start_s, sound.samples[heard:])
             if self._is_late(sound.end_s):
-                self._run.skipped_s[self._tool.track] += sound.end_s - sound.start_s
+                self._skip(sound.end_s - sound.start_s)
             elif len(sound.samples):
                 self._arrive(sound.start_s)
                 self._reached_s = sound.end_s
@@ -127,7 +127,7 @@ class Observer(Feed):
                     while records and (records[0].known_s or 0.0) <= time_s:
                         latest = records.pop(0)
                     if self._is_late(time_s):
-                        self._run.skipped_s[self._tool.track] += step_s
+                        self._skip(step_s)
                     elif latest:
                         self._arrive(time_s)
                         yield time_s, latest
@@ -139,13 +139,13 @@ class Observer(Feed):
         for record in records:
             known_s = record.known_s or 0.0
             if self._is_late(known_s) and record is not records[-1]:
-                self._run.skipped_s[self._tool.track] += (
-                    min(record.end_s, self._run.newest_s) - record.start_s
-                )
+                self._skip(min(record.end_s, self._run.newest_s) - record.start_s)
                 continue
             if known_s != previous_s:  # records of one moment are saved together
                 self._arrive(previous_s := known_s)
-            yield replace(record, end_s=record.end_s if record.end_s <= known_s else math.inf)
+            if record.words:  # a whole sentence tells of the time up to its end
+                self._reached_s = max(known_s, record.end_s)
+            yield record if record.end_s <= self._reached_s else replace(record, end_s=OPEN)
 
     def _await_upstream(self, from_s: float) -> float | None:
         """The upstream watermark once it is past `from_s`, or None at the end of the input."""
@@ -169,6 +169,9 @@ class Observer(Feed):
 
     def _is_late(self, time_s: float) -> bool:
         return self._run.paced and self._run.waited_s(time_s) > self._tool.patience_s
+
+    def _skip(self, length_s: float) -> None:
+        self._run.skipped_s[self._tool.track] += length_s
 
     def _arrive(self, time_s: float) -> None:
         """The tool is done with all input before `time_s`."""

@@ -164,11 +164,7 @@ class Session:
     def _load_models(self, *, audio: bool) -> None:
         """Before the first frame, or its seconds would be skipped while they load."""
         names = {tool.name for tool in self._tools if audio or tool.reads != "sound"}
-        for role in [
-            "text_embedding",
-            "vision",
-            *(r for t, r in ROLES_BY_TOOL.items() if t in names),
-        ]:
+        for role in [*FOR_QUESTIONS, *(r for t, r in ROLES_BY_TOOL.items() if t in names)]:
             self._models.warm_up(role)
 
     def _settle(self) -> None:

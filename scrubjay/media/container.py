@@ -1,6 +1,5 @@
 """Opening a file safely, and choosing the streams that a player would."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -26,13 +25,6 @@ _LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__
 S = TypeVar("S", bound=Stream)
 
 
-@dataclass(frozen=True)
-class Probe:
-    duration_s: float | None  # as the header claims
-    has_picture: bool
-    has_sound: bool
-
-
 def open_input(source: Any, options: dict[str, str], **arguments: Any) -> InputContainer:
     options = {"max_pixels": str(MAX_PIXELS), **options}
     return av.open(source, "r", options=options, **_LENIENT_TAGS, **arguments)
@@ -49,15 +41,16 @@ def open_file(path: Path) -> InputContainer:
         raise MediaError(f"Cannot read {path}: {_diagnose(path, error)}") from error
 
 
-def probe(path: Path) -> Probe:
+def probe(path: Path) -> float | None:
+    """Checks that a file can be played, and gives the duration that its header claims."""
     with open_file(path) as container:
-        picture, sound = playable_streams(container, str(path))
+        playable_streams(container, str(path))
         duration_s = container.duration / av.time_base if container.duration else None
         # A transport stream's duration is a guess from its first and last timestamps.
         if container.format.name in ("mpegts", "mpeg") and (duration_s or 0) > 24 * 3600:
             duration_s = None
         check_duration(duration_s or 0, str(path))
-        return Probe(duration_s, picture is not None, sound is not None)
+        return duration_s
 
 
 def check_duration(duration_s: float, name: str) -> None:

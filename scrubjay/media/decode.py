@@ -98,11 +98,12 @@ class Decoder:
         waiting: list[Packet] = []
         newest_s = -math.inf
         if self._picture:
-            self._picture.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
+            codec = self._picture.codec_context
+            codec.options = {"max_pixels": str(MAX_PIXELS)}
             # Frame threads each hold a frame back, which a live picture cannot wait for, and on
             # small frames they cost more than they save.
-            small = self._picture.width * self._picture.height < THREADED_PIXELS
-            self._picture.thread_type = "SLICE" if self._on_packet or small else "AUTO"
+            small = codec.width * codec.height < THREADED_PIXELS
+            codec.thread_type = "SLICE" if self._on_packet or small else "AUTO"
         for packet in self._packets():
             if self._on_packet and not self._on_packet(packet):
                 break

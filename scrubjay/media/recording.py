@@ -58,7 +58,8 @@ class Recorder:
             self._begin(look.time_s)
             options = {"preset": "ultrafast", "tune": "zerolatency", "crf": "28", "g": "8"}
             stream = self._file.add_stream("libx264", round(1 / LOOK_S), options)
-            stream.width, stream.height = (side + side % 2 for side in (frame.width, frame.height))
+            codec = stream.codec_context
+            codec.width, codec.height = (side + side % 2 for side in (frame.width, frame.height))
             self._outputs = [stream]
         frame.pts = round((look.time_s - self._start_s) / LOOK_S)
         frame.time_base = Fraction(LOOK_S)

@@ -40,7 +40,7 @@ class Condition(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Condition":
-        """ "speech: …", "text: …" or "picture: …" says where to look; else the wording does."""
+        """A prefix such as `speech:` says where to look; else the wording does."""
         tracks = {"speech": ("speech",), "text": ("text",), "picture": (EMBEDDING,)}
         prefix, colon, rest = text.partition(":")
         if colon and prefix.strip().lower() in tracks:

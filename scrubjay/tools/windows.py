@@ -15,18 +15,14 @@ from scrubjay.tools.confirm import shows
 from scrubjay.tools.embedding import EMBEDDING
 from scrubjay.tools.events import EVENTS
 from scrubjay.tools.ranker import frame_evidence
+from scrubjay.tools.showings import MATCH_MARGIN, each_showing, one_showing
 
 MARGIN = 3.0  # in log-odds: a frame this far behind the best is irrelevant
-MATCH_MARGIN = 5.0  # and this far behind, not another showing of the same thing
-NO_MATCH = -6.0
 CLEAR_MATCH = -2.0
 RIVALS, SAME_SCENE = 3, 0.8
 RECENCY = 1.5  # on a stream, what the newest frame gains over one long past
 RECENT_S = 10.0
-EDGE_S = 12.0  # of a showing, for its first or last moment
-MAX_COUNTED = 40  # frames in which individuals are counted
 SPARE = 2  # frames beyond those shown to the vision model, which the cheaper checks use
-DIP_S = 4.0  # a showing survives a weaker match for this long
 BURST_S = 2.0  # each side of the best moment
 MAX_COVERED = 1500  # embeddings compared pair by pair
 MOMENT_S = 1.0
@@ -77,59 +73,20 @@ def _by_plan(inquiry: Inquiry, ranked: list[Evidence], span: Span, count: int) -
     for _, group in groupby(sorted(ranked, key=lambda e: e.query), key=lambda e: e.query):
         frames = list(group)
         if plan.look == "all":
-            chosen += _all(inquiry, frames)
+            chosen += each_showing(plan, frames)
         elif plan.look == "motion":
             best = max(frames, key=lambda e: e.score)
             middle_s = span.end_s if plan.when.kind == "now" else best.start_s + MOMENT_S / 2
             burst = Span(max(span.start_s, middle_s - BURST_S), min(span.end_s, middle_s + BURST_S))
             chosen += _at_times(inquiry, np.linspace(*burst, count + 1), best.score)
         else:
-            if (plan.look != "best" or plan.goal == "time") and (runs := showings(frames)):
-                strongest = max(runs, key=lambda run: max(frame.score for frame in run))
-                run = {"first": runs[0], "last": runs[-1]}.get(plan.look, strongest)
-                since = {"since_s": run[0].start_s}
-                if plan.look == "first":  # in one long take, the first of several people
-                    run = [frame for frame in run if frame.start_s < run[0].start_s + EDGE_S]
-                elif plan.look == "last":
-                    run = [frame for frame in run if frame.end_s > run[-1].end_s - EDGE_S]
-                frames = [frame.model_copy(update={"data": frame.data | since}) for frame in run]
+            if plan.look != "best" or plan.goal == "time":
+                frames = one_showing(plan, frames)
             if len(plan.queries) > 1:
                 chosen.append(_confirmed(inquiry, frames))
             else:
                 chosen += _best(inquiry, frames, count + SPARE * small)
     return chosen
-
-
-def showings(frames: Sequence[Evidence]) -> list[list[Evidence]]:
-    """Runs of consecutive frames that match about as well as the best one does."""
-    best = to_log_odds(max(frame.score for frame in frames))
-    runs: list[list[Evidence]] = []
-    reach_s = dip_s = -np.inf  # how far the last run has got, and how far a dip in it may last
-    for frame in sorted(frames, key=lambda e: e.start_s):
-        odds, joins = to_log_odds(frame.score), frame.start_s <= reach_s + 1e-3
-        if odds > max(best - MATCH_MARGIN, NO_MATCH):
-            if not joins:
-                runs.append([])
-            runs[-1].append(frame)
-            reach_s, dip_s = frame.end_s, frame.end_s + DIP_S
-        elif joins and odds > best - 2 * MATCH_MARGIN and frame.end_s <= dip_s:
-            reach_s = frame.end_s
-    return runs
-
-
-def _all(inquiry: Inquiry, frames: list[Evidence]) -> Iterator[Evidence]:
-    runs = showings(frames)
-    if inquiry.plan.goal == "individuals":  # who comes and goes within a run counts too
-        matched = [frame for run in runs for frame in run]
-        kept = np.unique(
-            np.linspace(0, len(matched) - 1, min(len(matched), MAX_COUNTED)).astype(int)
-        )
-        owners = [number for number, run in enumerate(runs) for _ in run]
-        yield from (matched[i].model_copy(update={"data": {"showing": owners[i]}}) for i in kept)
-        return
-    for run in runs:
-        best = max(run, key=lambda e: e.score)
-        yield best.model_copy(update={"start_s": run[0].start_s, "end_s": run[-1].end_s})
 
 
 def _best(inquiry: Inquiry, frames: list[Evidence], count: int) -> list[Evidence]:
@@ -166,7 +123,7 @@ def _newest(inquiry: Inquiry, chosen: list[Evidence]) -> list[Evidence]:
         return []
     score = min((frame.score for frame in chosen), default=1.0) / 2
     newest = _at_times(inquiry, [inquiry.view.now_s], score)
-    return [frame.model_copy(update={"data": {"newest": True}}) for frame in newest]
+    return [frame.marked(newest=True) for frame in newest]
 
 
 def _as_published(

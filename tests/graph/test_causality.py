@@ -35,6 +35,18 @@ class Hindsight(Tool):
         )
 
 
+class Parrot(Tool):
+    """Repeats each whole sentence, dated at its start."""
+
+    name, reads = "parrot", "speech"
+
+    def observe(self, feed):
+        yield from (Record(r.start_s, r.start_s, r.text) for r in feed.records())
+
+    def gather(self, inquiry):
+        return map(Evidence.of, inquiry.view.records(self.track))
+
+
 class Describer:
     """A caption that depends on the frames, and costs nothing."""
 
@@ -97,7 +109,7 @@ def test_what_comes_after_a_time_leaves_the_evidence_at_it_unchanged(tmp_path, s
     ]
     said = rng.choices(WORDS, k=32)
     settings = Settings(captions=True, vision_model=Describer(), planner="rules")
-    graph, seen = scrubjay.build_graph(settings, [Hindsight]), []
+    graph, seen = scrubjay.build_graph(settings, [Hindsight, Parrot]), []
     for version in "ab":
         frames = [*past, *programme(rng, 16)][: 16 * RATE]
         # A subtitle's words are timed by their lengths, so the cue that spans `at` keeps those.

@@ -46,6 +46,10 @@ def test_a_camera_carries_on_across_restarts_and_answers_by_the_wall_clock():
     yesterday = (datetime.now() - timedelta(days=1)).replace(hour=15, minute=10, second=0)
     with open_store("porch") as store:
         store.set_fact("origin", yesterday.timestamp())
+    stopped = scrubjay.ask("porch", "What was there at 15:10 yesterday?", THINGS)
+    assert (stopped.found, stopped.text) == (True, "a cat")
+    assert "not being received" in stopped.notes[0]
+    assert not scrubjay.ask("porch", "What was there a minute ago?").found
     with watch(name="porch") as session:
         session.push(photo("rocket"))
         time.sleep(1)

@@ -9,7 +9,7 @@ from scrubjay.clock import parse_time
 from scrubjay.evidence import Evidence, to_log_odds
 from scrubjay.graph.answering.case import Case, Reply
 from scrubjay.graph.options import number, sequences
-from scrubjay.tools.windows import NO_MATCH
+from scrubjay.tools.showings import NO_MATCH
 
 MENTIONED = 0.5  # the score at which words count as being about a query
 
