@@ -132,7 +132,9 @@ class Observer(Feed):
                         self._arrive(time_s)
                         yield time_s, latest
                 latest = records[-1] if records else latest
-            self._arrive(from_s := mark_s)
+            from_s = mark_s
+            if mark_s <= self._run.marks[upstream]:  # else the tool may yet yield at the very end
+                self._arrive(mark_s)
 
     def _each(self, records: list[Record]) -> Iterator[Record]:
         previous_s = None

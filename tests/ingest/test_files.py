@@ -136,6 +136,27 @@ def test_batched_embeddings_are_those_of_single_ones_even_when_indexing_stops_ea
     assert len(batched) == 10
 
 
+def test_a_record_made_at_the_very_end_reaches_the_tool_that_reads_it(video):
+    class Closing(Tool):
+        name = "closing"
+
+        def observe(self, feed):
+            for _ in feed.steps(0.25):
+                time.sleep(0.6 * (feed.view.now_s > 4.7))  # long enough for its place to be saved
+            time.sleep(0.3)
+            yield Record(0, feed.end_s, data={"last": True}, known_s=feed.end_s)
+
+    class Follower(Tool):
+        name, reads = "follower", "closing"
+
+        def observe(self, feed):
+            yield from (Record(0, 1, "Heard it.") for _ in feed.records())
+
+    assert spans(scrubjay.export(video, "follower", tools=[Closing, Follower])) == [
+        (0, 1, "Heard it.")
+    ]
+
+
 def test_a_tool_that_reads_speech_gets_all_of_the_subtitles(video):
     class Echo(Tool):
         name, reads = "echo", "speech"

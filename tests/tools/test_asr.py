@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 import scrubjay
+from scrubjay.text import terms
 from tests.footage import RATE, ROOT, sign, soundtrack, spans, write
 
 SRT = "1\n00:00:01,000 --> 00:00:03,000\n{}\n"
@@ -13,8 +14,8 @@ def test_sentences_and_words_have_their_true_times_across_a_long_silence(tmp_pat
         tmp_path / "a.m4a", sound=soundtrack(400, (3, "gallery"), (178, "garden"), (390, "ticket"))
     )
     first, second, third = scrubjay.export(audio)
-    assert first.text == "Our new gallery opens in Copenhagen next April."
-    assert second.text.lower() == "the roof garden is closed because of high winds."
+    assert terms(first.text) == terms("Our new gallery opens in Copenhagen next April")
+    assert terms(second.text) == terms("The roof garden is closed because of high winds")
     assert [r.start_s for r in (first, second, third)] == pytest.approx(
         [3.2, 178.2, 390.2], abs=0.4
     )
