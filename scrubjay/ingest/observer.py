@@ -154,7 +154,8 @@ class Observer(Feed):
         run, upstream = self._run, self._tool.reads
 
         def ready() -> bool:
-            return run.marks[upstream] > from_s or upstream not in run.running or run.stopping
+            ended = upstream in run.whole or upstream not in run.running
+            return run.marks[upstream] > from_s or ended or run.stopping
 
         if not ready():
             self._save(from_s)
