@@ -15,7 +15,7 @@ from scrubjay.tools.confirm import shows
 from scrubjay.tools.embedding import EMBEDDING
 
 # In the image embedding's log-odds. Between the first two, the vision model decides.
-CERTAIN, POSSIBLE, GONE = 1.5, -6.5, -8.0
+CERTAIN, POSSIBLE, GONE = -0.5, -6.5, -9.5
 CONFIRMED = 0.8  # in the vision model's log-odds
 SAME_PICTURE = 0.92
 OVER_AFTER_S = 5.0  # how long a thing must be gone before it can occur again

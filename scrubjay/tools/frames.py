@@ -22,7 +22,7 @@ STILL_QUALITY, BUSY_QUALITY = 80, 70
 
 BYTES_PER_S = 34_000  # 122 MB an hour
 MAX_CREDIT = 8_000_000
-MAX_GAP_S = 6.0  # how long a change may wait when the budget is spent
+MAX_GAP_S = 8.0  # how long a change may wait when the budget is spent
 
 
 @dataclass
