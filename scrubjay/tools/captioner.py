@@ -19,7 +19,7 @@ CAPTION = "caption"
 MAX_TOKENS = 128
 HISTORY = 20  # StreamRAG's δ
 DROP, LEAST_DROP = 0.85, 1.0
-TOLERANCE = 0.7  # nats by which a kept token may trail the model's own choice
+TOLERANCE = 1.6  # nats by which a kept token may trail the model's own choice
 SHORTEST_S = 1.0
 
 
