@@ -24,7 +24,7 @@ from clips import encode, excerpt, frames_of, scrolling_log
 import scrubjay
 from scrubjay import evals
 from scrubjay.evals.runner import select
-from scrubjay.index.library import entries
+from scrubjay.library.volumes import entries
 from scrubjay.models.cast import ROLES, Models
 
 app = typer.Typer(help=__doc__, rich_markup_mode=None)

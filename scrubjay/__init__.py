@@ -9,13 +9,25 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
-    from scrubjay.api import ask as ask
-    from scrubjay.api import export as export
-    from scrubjay.api import index_video as index_video
+    from scrubjay.agents.langchain import langchain_tools as langchain_tools
+    from scrubjay.api.asking import Conversation as Conversation
+    from scrubjay.api.asking import ask as ask
+    from scrubjay.api.library import forget as forget
+    from scrubjay.api.library import index_video as index_video
+    from scrubjay.api.library import index_videos as index_videos
+    from scrubjay.api.library import list_videos as list_videos
+    from scrubjay.api.library import mirror as mirror
+    from scrubjay.api.library import search as search
+    from scrubjay.api.reading import clip as clip
+    from scrubjay.api.reading import export as export
+    from scrubjay.api.reading import frame as frame
+    from scrubjay.api.reading import summarize as summarize
     from scrubjay.errors import ScrubjayError as ScrubjayError
     from scrubjay.evidence import Answer as Answer
+    from scrubjay.evidence import Chapter as Chapter
     from scrubjay.evidence import Citation as Citation
     from scrubjay.evidence import Evidence as Evidence
+    from scrubjay.evidence import Summary as Summary
     from scrubjay.graph.ask import build_graph as build_graph
     from scrubjay.live.notify import Alert as Alert
     from scrubjay.live.session import Session as Session
@@ -29,22 +41,34 @@ if TYPE_CHECKING:
 
 # Resolved on first use, so that `import scrubjay` costs nothing.
 _EXPORTS = {
+    "Alert": "live.notify",
     "Answer": "evidence",
+    "Chapter": "evidence",
     "Citation": "evidence",
+    "Conversation": "api.asking",
     "Evidence": "evidence",
     "Feed": "tools.base",
     "Inquiry": "tools.base",
     "Plan": "plan",
     "Record": "records",
     "ScrubjayError": "errors",
-    "Settings": "settings",
-    "Tool": "tools.base",
     "Session": "live.session",
-    "Alert": "live.notify",
-    "ask": "api",
+    "Settings": "settings",
+    "Summary": "evidence",
+    "Tool": "tools.base",
+    "ask": "api.asking",
     "build_graph": "graph.ask",
-    "export": "api",
-    "index_video": "api",
+    "clip": "api.reading",
+    "export": "api.reading",
+    "forget": "api.library",
+    "frame": "api.reading",
+    "index_video": "api.library",
+    "index_videos": "api.library",
+    "langchain_tools": "agents.langchain",
+    "list_videos": "api.library",
+    "mirror": "api.library",
+    "search": "api.library",
+    "summarize": "api.reading",
     "watch": "live.session",
 }
 __all__ = list(_EXPORTS)

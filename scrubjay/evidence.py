@@ -1,13 +1,18 @@
 """What tools find, and what a user gets back."""
 
 import math
+from abc import ABC, abstractmethod
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from scrubjay.errors import InputError
 from scrubjay.records import Box, Record, Span
+from scrubjay.sheet import contact_sheet
 
 MAX_CITATION_S = 30.0
+CHAPTERS = "chapters"  # evidence for questions on the whole video, which is cited whole
 ODDS_SCALE = 3.0
 SURE = 0.88
 
@@ -77,24 +82,65 @@ class Citation(BaseModel):
     def of(cls, evidence: Evidence, video: str) -> "Citation":
         """At most `MAX_CITATION_S` long, keeping the evidence's frame inside."""
         start_s, end_s = evidence.span
+        longest_s = math.inf if evidence.track == CHAPTERS else MAX_CITATION_S
         if evidence.frame_s is not None:
-            latest_s = min(evidence.frame_s - MAX_CITATION_S / 2, end_s - MAX_CITATION_S)
+            latest_s = min(evidence.frame_s - longest_s / 2, end_s - longest_s)
             start_s = max(start_s, latest_s)
         start_s = round(start_s, 2)
         return cls(
             video=video,
             start_s=start_s,
-            end_s=min(round(end_s, 2), start_s + MAX_CITATION_S - 0.01),
+            end_s=min(round(end_s, 2), start_s + longest_s - 0.01),
             **evidence.model_dump(include={"track", "text", "frame_s", "frame_uri", "boxes"}),
         )
 
 
-class Answer(BaseModel):
+class Illustrated(BaseModel, ABC):
+    """A text that shows with its moments as a contact sheet, in a notebook or as a page."""
+
     text: str
+
+    def save(self, path: str | Path) -> None:
+        """Writes one HTML file that holds its own pictures."""
+        try:
+            Path(path).expanduser().write_text(self._sheet(page=True), "utf-8", "replace")
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+    def __str__(self) -> str:
+        return self.text
+
+    def _repr_html_(self) -> str:
+        return self._sheet(page=False)
+
+    @abstractmethod
+    def _sheet(self, *, page: bool) -> str: ...
+
+
+class Answer(Illustrated):
     choice: str | None = None  # with options, always the likeliest letter
     found: bool
     citations: list[Citation] = []  # best first
     notes: list[str] = []  # gaps, damage, and tools that could not be consulted
 
-    def __str__(self) -> str:
-        return self.text
+    def _sheet(self, *, page: bool) -> str:
+        return contact_sheet(self.text, self.citations, self.notes, page=page)
+
+
+class Chapter(BaseModel):
+    start_s: float
+    end_s: float
+    title: str
+    text: str  # what is said, written or shown in it
+    clock: str = ""
+    frame_s: float | None = None
+    frame_uri: str | None = None
+    media_uri: str | None = None
+
+
+class Summary(Illustrated):
+    chapters: list[Chapter]
+    notes: list[str] = []
+
+    def _sheet(self, *, page: bool) -> str:
+        return contact_sheet(self.text, self.chapters, self.notes, page=page)

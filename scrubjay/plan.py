@@ -6,7 +6,9 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 Look = Literal["best", "first", "last", "all", "motion", "coverage", "unusual"]
-Goal = Literal["fact", "scene", "order", "absent", "present", "occurrences", "individuals", "time"]
+Goal = Literal[
+    "fact", "scene", "order", "absent", "present", "occurrences", "individuals", "time", "list"
+]
 Source = Literal["seen", "words", "either"]
 Fact = Literal["location", "count", "relation"]
 
@@ -61,7 +63,8 @@ class Plan(BaseModel):
         default="fact",
         description="fact: a detail. scene: what is shown, in general. order: the order of the "
         "queries. absent, present: which query never occurs, or does. occurrences: how many times. "
-        "individuals: how many in all, over time. time: at what time.",
+        "individuals: how many in all, over time. time: at what time. "
+        "list: every item of the kind that the one query names.",
     )
     look: Look = Field(
         default="best",

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import platformdirs
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
@@ -50,6 +50,12 @@ class Settings(BaseSettings):
     speech_model: Annotated[Model, NoDecode] = None
     ocr_model: Annotated[Model, NoDecode] = None
     detection_model: Annotated[Model, NoDecode] = None
+    ranker_adapter: Path | None = None  # from `scrubjay train-ranker`
+    # For a role that is filled by a server. Each key goes to its own server alone.
+    vision_api_key: SecretStr | None = None
+    text_api_key: SecretStr | None = None
+    timeout_s: float = Field(default=120.0, gt=0)
+    retries: int = Field(default=2, ge=0)
     planner: Literal["auto", "rules", "model"] = "auto"
 
     language: str | None = None  # of the speech; None detects it
@@ -65,6 +71,10 @@ class Settings(BaseSettings):
 
     retention_hours: float = Field(default=72.0, gt=0)  # of each stream
     retention_gb: float = Field(default=20.0, gt=0)
+
+    token: SecretStr | None = None  # that `scrubjay serve` asks for
+    archive: str | None = None  # a shared folder or object store of published indexes
+    chroma_url: str | None = Field(default=None, pattern=r"^https?://")
 
     def __init__(self, **values: Any) -> None:
         _check_environment()
@@ -110,14 +120,33 @@ class Settings(BaseSettings):
     def _lower(cls, value: Any) -> Any:
         return value.strip().lower() if isinstance(value, str) else value
 
-    @field_validator("home", "model_cache")
+    @field_validator("home", "model_cache", "ranker_adapter")
     @classmethod
-    def _expand(cls, path: Path) -> Path:
-        return path.expanduser().absolute()
+    def _expand(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser().absolute()
+
+    @field_validator("archive", mode="before")
+    @classmethod
+    def _folder_or_address(cls, value: Any) -> Any:
+        return (
+            value if not value or "://" in str(value) else str(Path(value).expanduser().absolute())
+        )
+
+    @field_validator("vision_model", "text_model", "chroma_url", mode="before")
+    @classmethod
+    def _without_secrets(cls, value: Any) -> Any:
+        """An address is recorded in indexes and reports."""
+        if isinstance(value, str) and re.match(r"(?i)https?://[^#]*[@?]", value):
+            raise InputError(
+                "A server's address cannot hold a password or a query. "
+                "Give a model server's key in vision_api_key or text_api_key."
+            )
+        return value
 
     @property
     def method(self) -> Method:
-        return Method.model_validate(PRESETS[self.preset].model_dump() | self.switches)
+        trained = {"scorer": "vlm"} if self.ranker_adapter else {}
+        return Method.model_validate(PRESETS[self.preset].model_dump() | trained | self.switches)
 
     def but(self, **changes: Any) -> "Settings":
         """A copy with some settings changed."""
@@ -139,7 +168,8 @@ def describe(error: ValidationError, kind: str) -> str:
     name = ".".join(map(str, first["loc"]))
     if first["type"] == "missing":
         return f"The {kind} {name!r} is missing."
-    return f"The {kind} {name!r} cannot be {first['input']!r}. {first['msg']}."
+    given = "that" if name.endswith(("_key", "token")) else repr(first["input"])
+    return f"The {kind} {name!r} cannot be {given}. {first['msg']}."
 
 
 def _check_environment() -> None:
@@ -172,8 +202,9 @@ def _read_file(path: Path) -> dict[str, Any]:
             values[name] = [
                 beside(item) for item in (value if isinstance(value, list) else [value])
             ]
-        elif name in ("home", "model_cache") or (
-            name.endswith("_model") and Path(beside(value)).exists()
+        elif "://" not in str(value) and (
+            name in ("home", "model_cache", "ranker_adapter", "archive")
+            or (name.endswith("_model") and Path(beside(value)).exists())
         ):
             values[name] = beside(value)
     return values

@@ -87,3 +87,9 @@ def is_english(text: str, *, lenient: bool = False) -> bool:
     if sum(word.isascii() for word in words) < len(words) / 2:
         return False
     return lenient or not _FOREIGN_WORDS & set(words) or bool(_ENGLISH_WORDS & set(words))
+
+
+def first_sentence(text: str) -> str:
+    """Of a model's reply. A few words lose their full stop."""
+    sentence = re.split(r"(?<=[.!?])\s", text.removeprefix("Answer:").strip())[0]
+    return sentence.rstrip(".") if len(sentence.split()) < 5 else sentence

@@ -2,9 +2,13 @@
 
 import hashlib
 import math
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from scrubjay.api import index_video
+from scrubjay.api.library import index_video
+from scrubjay.errors import InputError, MediaError
 from scrubjay.evals.benchmarks.longvideobench import cues
 from scrubjay.evals.marking import mark, recalled
 from scrubjay.evals.suite import Question, Result
@@ -12,6 +16,7 @@ from scrubjay.evidence import Answer, Citation
 from scrubjay.graph.ask import build_graph
 from scrubjay.index import catalog
 from scrubjay.index.store import Store
+from scrubjay.library.sources import local_file, shown
 from scrubjay.media.subtitles import write_subtitles
 from scrubjay.models.cast import Models
 from scrubjay.settings import Settings
@@ -19,34 +24,49 @@ from scrubjay.tools.alerts import Sighting, alert_tools
 from scrubjay.tools.registry import Tools
 
 
+@dataclass
 class Examiner:
-    def __init__(
-        self,
-        settings: Settings,
-        tools: Tools,
-        judges: Models | None,
-        subtitle_root: Path | None,
-        scratch: Path,
-    ) -> None:
-        self._base = settings.but(captions=settings.captions or settings.method.captions)
-        self._tools, self._judges = tools, judges
-        self._subtitle_root, self._scratch = subtitle_root, scratch
+    settings: Settings
+    tools: Tools
+    judges: Models | None
+    subtitle_root: Path | None
+    folder: Path  # the run's
 
-    def open(self, video: Path, question: Question) -> None:
+    def sit(self, video: str, questions: Sequence[Question]) -> Iterator[Result]:
+        """All the questions on one video."""
+        try:
+            self._open(video, questions[0])
+        except (MediaError, InputError) as error:
+            yield from (Result(question=question, error=str(error)) for question in questions)
+            return
+        for question in questions:
+            began = time.perf_counter()
+            try:
+                result = self._ask(question)
+            except InputError as error:  # it was asked and got no answer, so it counts as wrong
+                wrong = None if question.marking in ("none", "judge") else 0.0
+                result = Result(question=question, error=str(error), correct=wrong)
+            result.video, result.seconds = shown(video), time.perf_counter() - began
+            yield result
+
+    def _open(self, video: str, question: Question) -> None:
         """Indexes a video, so that no question's time includes that."""
-        self._video, self._settings = video, self._base
-        if subtitles := self._subtitles(question):
-            self._settings = self._base.but(subtitles=subtitles)
-        self._indexed = index_video(video, settings=self._settings, tools=self._tools)
-        self._graph = build_graph(self._settings, self._tools)
+        base = self.settings
+        self._video = local_file(video, base.home)
+        self._settings = base.but(
+            captions=base.captions or base.method.captions,
+            subtitles=self._subtitles(question) or base.subtitles,
+        )
+        self.indexed = index_video(self._video, settings=self._settings, tools=self.tools)
+        self._graph = build_graph(self._settings, self.tools)
 
-    def ask(self, question: Question) -> Result:
-        result = Result(question=question, video=str(self._video))
+    def _ask(self, question: Question) -> Result:
+        result = Result(question=question)
         if question.marking == "alert":
             answer = self._replay(question)
         else:
             # Benchmarks round their times up, at times past the video's end.
-            at = question.at and min(question.at, self._indexed.duration_s or math.inf)
+            at = question.at and min(question.at, self.indexed.duration_s or math.inf)
             turns = [turn for q, a in question.history for turn in (("human", q), ("ai", a))]
             state = self._graph.invoke(
                 {"video": str(self._video), "question": question.question, "at": at}
@@ -56,7 +76,7 @@ class Examiner:
                 state[k] for k in ("answer", "evidence", "timings")
             )
             result.recalled = recalled(answer.citations, question.spans) if question.spans else None
-        judge = self._judges.text if self._judges and question.marking == "judge" else None
+        judge = self.judges.text if self.judges and question.marking == "judge" else None
         result.answer, result.correct = answer, mark(question, answer, judge)
         return result
 
@@ -64,11 +84,11 @@ class Examiner:
         """Runs the condition as an alert over the index, from the time that it was set."""
         seen: list[Sighting] = []
         watchers = alert_tools([question.question], seen.append, from_s=question.at or 0.0)
-        with Store(catalog.index_path(self._settings.home, self._indexed.key)) as store:
+        with Store(catalog.index_path(self._settings.home, self.indexed.key)) as store:
             try:
                 for watcher in watchers:
                     store.drop_track(watcher.track)
-                index_video(self._video, settings=self._settings, tools=[*self._tools, *watchers])
+                index_video(self._video, settings=self._settings, tools=[*self.tools, *watchers])
             finally:
                 for watcher in watchers:
                     store.drop_track(watcher.track)
@@ -83,13 +103,13 @@ class Examiner:
         )
 
     def _subtitles(self, question: Question) -> Path | None:
-        if not (self._subtitle_root and question.subtitles):
+        if not (self.subtitle_root and question.subtitles):
             return None
-        path = self._subtitle_root / question.subtitles
+        path = self.subtitle_root / question.subtitles
         if path.suffix != ".json":
             return path if path.is_file() else None  # only some of Video-MME's videos have them
         text = write_subtitles(cues(path, question), "vtt")
-        copy = self._scratch / "subtitles" / f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.vtt"
+        copy = self.folder / "subtitles" / f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.vtt"
         copy.parent.mkdir(exist_ok=True)
         copy.write_text(text, encoding="utf-8")
         return copy

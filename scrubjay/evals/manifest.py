@@ -32,6 +32,7 @@ def recipe(suite: Suite, models: Models, tools: list[Tool], **more: Any) -> dict
         "settings": settings.model_dump(mode="json", include=_SHAPING),
         "method": settings.method.model_dump(mode="json"),
         "models": {role: models.name(role) for role in ROLES},
+        "ranker": models.grader_name,
         "tools": {tool.name: tool.version for tool in tools},
         **more,
     }

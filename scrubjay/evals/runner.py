@@ -3,7 +3,6 @@
 import hashlib
 import json
 import random
-import time
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -20,7 +19,9 @@ from scrubjay.evals.report import write_report
 from scrubjay.evals.suite import Question, Result, Suite
 from scrubjay.evals.summary import MANIFEST, RESULTS, Run, as_json, read_results
 from scrubjay.index.database import explained
-from scrubjay.index.library import entries
+from scrubjay.library.sources import scheme, shown
+from scrubjay.library.stores import opened
+from scrubjay.library.volumes import entries
 from scrubjay.media.container import probe
 from scrubjay.models.cast import Models
 from scrubjay.settings import Settings, require_known
@@ -75,18 +76,18 @@ def dry_run(
 ) -> DryRun:
     loaded = load_suite(suite)
     questions = select(loaded, **filters)
-    root = Path(video_root or loaded.path.parent)
+    root = video_root or loaded.path.parent
     done = {e.video for e in entries((settings or Settings()).home) if e.state == "complete"}
-    videos = {question.videos[0]: _find(question, root) for question in questions}
+    videos = {question.videos[0]: question for question in questions}
     missing, seconds = [], 0.0
-    for name, path in videos.items():
+    for name, question in videos.items():
+        video = None
         try:
-            if path is None:
-                missing.append(name)
-            elif str(path.absolute()) not in done:
-                seconds += probe(path) or 0.0
+            video = find_video(question, root)
+            if not scheme(video) and str(Path(video).absolute()) not in done:
+                seconds += probe(Path(video)) or 0.0
         except MediaError as error:
-            missing.append(f"{name} ({error})")
+            missing.append(f"{name} ({error})" if video else name)
     return DryRun(len(questions), len(videos), missing, loaded.broken, seconds / 3600)
 
 
@@ -97,6 +98,7 @@ def evaluate(
     video_root: str | Path | None = None,
     judge: Any = None,
     subtitles: bool = False,
+    ray: str | None = None,
     settings: Settings | None = None,
     tools: Tools = (),
     progress: Callable[[float, float | None], None] = lambda *_: None,
@@ -105,12 +107,15 @@ def evaluate(
     """Runs a suite, or the rest of it. `filters` are those of `select`.
 
     `judge` is a text model for tasks that need one. `subtitles` gives Video-MME its own.
+    `ray` is a cluster's address, or "local".
     """
     loaded, settings, tools = load_suite(suite), settings or Settings(), list(tools)
     questions, models = select(loaded, **filters), Models(settings)
-    root = Path(video_root or loaded.path.parent)
+    root = video_root or loaded.path.parent
     judges = Models(settings.but(text_model=judge)) if judge else None
     subtitles = subtitles or loaded.benchmark.name == "LongVideoBench"
+    if subtitles and scheme(str(root)):
+        raise InputError("A benchmark's own subtitles are read from a folder, not an object store.")
     shaping = recipe(
         loaded, models, assemble(settings, tools),
         judge=judges and judges.name("text"), whole_subtitles=subtitles,
@@ -129,8 +134,8 @@ def evaluate(
         _write_json(folder / MANIFEST, manifest(loaded, models, shaping))
         results = read_results(folder)
         todo = [q for q in questions if q.id not in results or results[q.id].error]
-        examiner = Examiner(settings, tools, judges, root if subtitles else None, folder)
-        for done, result in enumerate(_ask_all(todo, root, examiner), 1):
+        examiner = Examiner(settings, tools, judges, Path(root) if subtitles else None, folder)
+        for done, result in enumerate(_ask_all(todo, root, examiner, ray), 1):
             results[result.question.id] = result
             with explained(folder), (folder / RESULTS).open("a", encoding="utf-8") as file:
                 file.write(f"\n{result.model_dump_json()}")  # a torn line never joins the next
@@ -144,29 +149,36 @@ def evaluate(
     return run
 
 
-def _ask_all(questions: list[Question], root: Path, examiner: Examiner) -> Iterator[Result]:
-    for name, group in groupby(sorted(questions, key=lambda q: q.videos[0]), lambda q: q.videos[0]):
+def find_video(question: Question, root: str | Path) -> str:
+    """`root` is a folder, or an address in an object store."""
+    for name in question.videos:
+        if not scheme(str(root)):
+            if (path := Path(root, name)).is_file():
+                return str(path)
+            continue
+        with opened(address := f"{str(root).rstrip('/')}/{name}") as (store, path):
+            if store.isfile(path):
+                return address
+    raise MediaError(f"The video {question.videos[0]} is not under {shown(str(root))}.")
+
+
+def _ask_all(
+    questions: list[Question], root: str | Path, examiner: Examiner, ray: str | None
+) -> Iterator[Result]:
+    sittings = []
+    for _, group in groupby(sorted(questions, key=lambda q: q.videos[0]), lambda q: q.videos[0]):
         own = list(group)
         try:
-            if (path := _find(own[0], root)) is None:
-                raise MediaError(f"The video {name} is not under {root}.")
-            examiner.open(path, own[0])
-        except (MediaError, InputError) as error:
+            sittings.append((find_video(own[0], root), own))
+        except MediaError as error:
             yield from (Result(question=question, error=str(error)) for question in own)
-            continue
-        for question in own:
-            began = time.perf_counter()
-            try:
-                result = examiner.ask(question)
-            except InputError as error:  # it was asked and got no answer, so it counts as wrong
-                wrong = None if question.marking in ("none", "judge") else 0.0
-                result = Result(question=question, video=str(path), error=str(error), correct=wrong)
-            result.seconds = time.perf_counter() - began
-            yield result
+    if ray:
+        from scrubjay.evals.remotely import sit_on
 
-
-def _find(question: Question, root: Path) -> Path | None:
-    return next((root / name for name in question.videos if (root / name).is_file()), None)
+        yield from sit_on(ray, sittings, examiner)
+    else:
+        for video, own in sittings:
+            yield from examiner.sit(video, own)
 
 
 def _require_same(before: dict[str, Any], now: dict[str, Any], folder: Path) -> None:

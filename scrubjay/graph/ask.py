@@ -13,14 +13,25 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Overwrite
 
-from scrubjay.evidence import Answer, Evidence
+from scrubjay.evidence import Answer, Citation, Evidence
 from scrubjay.graph.answer import answer, look_again
 from scrubjay.graph.consult import consult
 from scrubjay.graph.decompose import decompose
-from scrubjay.graph.ensure_index import ensure_index
+from scrubjay.graph.ensure_index import ensure_index, next_video
+from scrubjay.graph.follow_up import follow_up
 from scrubjay.graph.fuse import fuse
 from scrubjay.graph.locate import locate
-from scrubjay.graph.state import Asked, AskInput, AskOutput, AskState, Context, Fusion, Update
+from scrubjay.graph.state import (
+    Across,
+    Asked,
+    AskInput,
+    AskOutput,
+    AskState,
+    Context,
+    Fusion,
+    Turn,
+    Update,
+)
 from scrubjay.index import catalog
 from scrubjay.ingest.attention import asking
 from scrubjay.models.cast import Models
@@ -47,13 +58,17 @@ def build_graph(
     def add(name: str, node: Node, **options: Any) -> None:
         graph.add_node(name, _timed(name, node, context), **options)
 
+    add("follow_up", follow_up)
     add("ensure_index", ensure_index)
     add("decompose", decompose)
     add("locate", locate)
     add("fuse", fuse, defer=True)  # waits for the longest chain of tools
     add("answer", answer)
     add("look_again", look_again)
-    graph.add_edge(START, "ensure_index")
+    add("next_video", next_video)
+    graph.add_edge(START, "follow_up")
+    graph.add_edge("follow_up", "ensure_index")
+    graph.add_edge("next_video", "decompose")
     graph.add_edge("ensure_index", "decompose")
     graph.add_edge("decompose", "locate")
 
@@ -72,18 +87,16 @@ def build_graph(
         graph.add_edge("look_again", "fuse")
 
     graph.add_edge("fuse", "answer")
-    graph.add_conditional_edges("answer", _next, ["look_again", END])
+    graph.add_conditional_edges(
+        "answer", lambda state: state["then"], ["look_again", "next_video", END]
+    )
     return graph.compile(_trusting(checkpointer), name="scrubjay")
-
-
-def _next(state: AskState) -> str:
-    return "look_again" if state["unsure"] else END
 
 
 def _timed(name: str, node: Node, context: Context) -> Any:
     def run(state: AskState) -> Update:
-        began, first = time.perf_counter(), name == "ensure_index"
-        live = not first and state["asked"].stream
+        began, first = time.perf_counter(), name == "follow_up"
+        live = not first and name != "ensure_index" and state["asked"].stream
         home = context.models.settings.home
         with asking(catalog.folder(home, state["asked"].key)) if live else nullcontext():
             update = node(state, context)
@@ -97,7 +110,7 @@ def _trusting(checkpointer: BaseCheckpointSaver[Any] | None) -> BaseCheckpointSa
     """The same checkpointer, told that our state's types are safe to load."""
     if checkpointer is None or type(getattr(checkpointer, "serde", None)) is not JsonPlusSerializer:
         return checkpointer
-    ours = [Answer, Asked, Box, Evidence, Fusion, Plan]
+    ours = [Across, Answer, Asked, Box, Citation, Evidence, Fusion, Plan, Turn]
     trusting = copy.copy(checkpointer)
     trusting.serde = JsonPlusSerializer(allowed_msgpack_modules=ours)
     return trusting

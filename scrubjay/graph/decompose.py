@@ -3,11 +3,14 @@
 import json
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.graph.planner import plan_by_rules
+from scrubjay.evidence import CHAPTERS
+from scrubjay.graph.locate import NEXT_S
+from scrubjay.graph.planner import cues, plan_by_rules
 from scrubjay.graph.planner.nouns import noun
-from scrubjay.graph.state import Asked, AskState, Context, Update
-from scrubjay.plan import Plan, Request
+from scrubjay.graph.state import Asked, AskState, Context, Turn, Update
+from scrubjay.plan import Plan, Request, When
 from scrubjay.prompts import render
+from scrubjay.records import Span
 
 MAX_PLAN_TOKENS = 512
 SEEING = ("ranker", "windows")
@@ -27,6 +30,9 @@ def decompose(state: AskState, context: Context) -> Update:
     if plan is None:
         wall = asked.origin is not None
         plan = plan_by_rules(asked.question, asked.options, names, live=asked.live, wall=wall)
+    if context.method.routing:
+        plan = _following(plan, state["turn"], asked, context)
+        plan = requesting(plan, [CHAPTERS] * (plan.look == "coverage"), asked.question)
     if not context.method.routing:
         plan = _as_published(plan, asked, names)
     elif plan.source != "words" or any(
@@ -39,6 +45,30 @@ def decompose(state: AskState, context: Context) -> Update:
 def requesting(plan: Plan, tools: tuple[str, ...] | list[str], request: str) -> Plan:
     more = [Request(tool=tool, request=request) for tool in tools if plan.request(tool) is None]
     return plan.model_copy(update={"requests": plan.requests + more})
+
+
+def _following(plan: Plan, turn: Turn, asked: Asked, context: Context) -> Plan:
+    """Ties a follow-up to the moment that was cited, unless it names a time or ranges over all."""
+    cited, relation = turn.cited, turn.relation
+    if not (cited and relation and cited.video == asked.video) or plan.look in ("first", "last"):
+        return plan
+    if plan.goal not in ("fact", "scene") or plan.when.kind not in ("any", "now"):
+        return plan
+    about_the_present = asked.live and not cues.PAST.search(asked.question)
+    elsewhere = plan.goal == "fact" and cited.frame_s is None and plan.source != "seen"
+    if relation == "during" and (about_the_present or elsewhere):
+        return plan
+    look = "best" if plan.look == "coverage" else plan.look
+    plan = plan.model_copy(update={"when": When(kind=relation), "look": look, "urgency": 0.0})
+    if relation != "during" and cited.track == "speech" and not cues.SEEN.search(asked.question):
+        # In a talk, what happens next is what is said next.
+        near = Span(cited.end_s + 0.1, cited.end_s + NEXT_S)
+        near = near if relation == "after" else Span(cited.start_s - NEXT_S, cited.start_s - 0.1)
+        with context.view(asked) as view:
+            if plan.goal == "scene" and view.records("speech", near):
+                requests = [Request(tool="asr", request=asked.question)]
+                return plan.model_copy(update={"source": "words", "requests": requests})
+    return plan
 
 
 def _by_model(asked: Asked, context: Context) -> Plan:

@@ -1,7 +1,6 @@
-"""Checks the question, and brings the video's index as far as the question needs."""
+"""Chooses the video to ask, and brings its index as far as the question needs."""
 
 import math
-import os
 import time
 from pathlib import Path
 from typing import Any
@@ -9,21 +8,18 @@ from typing import Any
 from langgraph.config import get_stream_writer
 from langgraph.types import Overwrite
 
-from scrubjay.clock import format_time, format_wall, parse_time
+from scrubjay.clock import format_time, format_wall
 from scrubjay.errors import InputError
-from scrubjay.graph.options import MAX_OPTIONS, without_letters
+from scrubjay.graph.across import shortlist
 from scrubjay.graph.planner import plan_by_rules
-from scrubjay.graph.state import Asked, AskState, Context, Update
+from scrubjay.graph.state import Asked, AskState, Candidate, Context, Turn, Update
 from scrubjay.index import catalog
 from scrubjay.index.store import Store
-from scrubjay.ingest.files import EMBEDDER, index_file
+from scrubjay.ingest.files import EMBEDDER, Progress
 from scrubjay.ingest.streams import newest_s, require_same_embedder
-from scrubjay.text import printable, terms
-from scrubjay.tools.registry import observers
+from scrubjay.library.scope import Period, named
+from scrubjay.library.sources import is_folder, local_file, scheme
 
-MAX_QUESTION_CHARACTERS = 4000
-MAX_OPTION_CHARACTERS = 2000
-MAX_HISTORY = 4
 NAMED_TIME_REACH_S = 15.0
 STALE_S = 10.0
 
@@ -31,80 +27,55 @@ Opened = tuple[str, dict[str, Any], dict[str, str]]  # the key, fields of Asked,
 
 
 def ensure_index(state: AskState, context: Context) -> Update:
-    question, history = _question(state)
-    options = _options(state.get("options"))
-    at = state.get("at")
-    at_s = None if at is None or at == "" else parse_time(at)
-    if not (video := os.fspath(state.get("video") or "")):
-        raise InputError("No video was given. Pass the path of a file, or a stream's name.")
-    settings = context.models.settings
-    if not settings.cache:
-        context.models.forget()
-    if key := catalog.known_stream(settings.home, video):
-        key, place, failures = _stream(video, key, at_s, context)
+    turn, models = state["turn"], context.models
+    if not models.settings.cache:
+        models.forget()
+    period, first = Period.of(turn.since, turn.until), turn.videos[0]
+    is_stream = catalog.known_stream(models.settings.home, first)
+    if len(turn.videos) == 1 and period == Period() and (is_stream or not is_folder(first)):
+        return _open(turn, Candidate(video=first), turn.question, context) | {"across": None}
+    if turn.at_s is not None:
+        raise InputError("`at` is a time in one video. Give one, and no dates.")
+    across = shortlist(turn, named(turn.videos, period, context.indexer, _progress()), models)
+    return _open(turn, across.candidates[0], across.question, context) | {"across": across}
+
+
+def next_video(state: AskState, context: Context) -> Update:
+    across = state["across"]
+    assert across is not None
+    return _open(state["turn"], across.candidates[len(state["answers"])], across.question, context)
+
+
+def _open(turn: Turn, candidate: Candidate, question: str, context: Context) -> Update:
+    home, video = context.models.settings.home, candidate.video
+    if key := catalog.known_stream(home, video):
+        key, place, failures = _stream(video, key, turn.at_s, context)
     else:
-        key, place, failures = _file(Path(video).expanduser(), question, options, at_s, context)
+        path = local_file(video, home)
+        video = str(path) if scheme(video) else video  # an address may hold a secret
+        key, place, failures = _file(path, question, turn.options, turn.at_s, context)
+    place |= {"from_s": candidate.start_s, "now_s": min(place["now_s"], candidate.end_s)}
     asked = Asked(
-        video=video, key=key, question=question, options=options, history=history, **place
+        video=video, key=key, question=question, options=turn.options, history=turn.history, **place
     )
-    return {
-        "video": video,
-        "asked": asked,
-        "looks": 1,
-        "messages": [("human", question)] if state.get("question") else [],
-        # A thread's next question must not inherit these.
-        "found": Overwrite({}),
-        "failures": Overwrite(failures),
-    }
+    # The next question, or the next video, must not inherit these.
+    return {"asked": asked, "looks": 1, "found": Overwrite({}), "failures": Overwrite(failures)}
 
 
-def _question(state: AskState) -> tuple[str, list[tuple[str, str]]]:
-    messages = list(state.get("messages") or [])
-    question: Any = state.get("question")
-    if not question and messages and messages[-1].type == "human":
-        question = messages.pop().text
-    if not isinstance(question, str) or not terms(question[:MAX_QUESTION_CHARACTERS]):
-        raise InputError("The question is empty. Ask something, such as 'Who is speaking?'.")
-    if len(question) > MAX_QUESTION_CHARACTERS:
-        raise InputError(
-            f"The question has {len(question)} characters; the limit is {MAX_QUESTION_CHARACTERS}."
-        )
-    turns = [
-        (str(asked.text), str(answered.text))
-        for asked, answered in zip(messages, messages[1:], strict=False)  # noqa: RUF007
-        if (asked.type, answered.type) == ("human", "ai")
-    ]
-    return " ".join(printable(question).split()), turns[-MAX_HISTORY:]
-
-
-def _options(options: Any) -> list[str]:
-    if not options:
-        return []
-    if not isinstance(options, list | tuple) or not 2 <= len(options) <= MAX_OPTIONS:
-        raise InputError(f"Give the options as a list of 2 to {MAX_OPTIONS} texts, or give none.")
-    texts = [printable(str(option)) for option in options]
-    for text in texts:
-        if not text.strip() or len(text) > MAX_OPTION_CHARACTERS:
-            raise InputError(f"Each option needs 1 to {MAX_OPTION_CHARACTERS} characters.")
-    return without_letters(texts)
+def _progress() -> Progress:
+    write = get_stream_writer()
+    return lambda done_s, total_s: write({"indexed_s": done_s, "total_s": total_s})
 
 
 def _file(
     path: Path, question: str, options: list[str], at_s: float | None, context: Context
 ) -> Opened:
-    models, write = context.models, get_stream_writer()
     until_s = math.inf if at_s is None else at_s
     if at_s is None and context.method.locate:
         plan = plan_by_rules(question, options, [], live=False)
         if plan.when.kind == "clock" and not plan.when.from_end and plan.goal == "scene":
             until_s = plan.when.end_s + NAMED_TIME_REACH_S
-    indexed = index_file(
-        path,
-        observers(context.tools, captions=models.settings.captions or context.method.captions),
-        models,
-        until_s=until_s,
-        progress=lambda done_s, total_s: write({"indexed_s": done_s, "total_s": total_s}),
-    )
+    indexed = context.indexer.one(path, _progress(), until_s=until_s)
     length_s = indexed.duration_s or math.inf
     if at_s is not None and at_s > math.ceil(min(length_s, 1e12)):
         raise InputError(

@@ -44,7 +44,7 @@ def fuse(state: AskState, context: Context) -> Update:
         for item in state["found"].get(tool.name, [])
         if item.score > 0 or item.frame_s is not None
     ]
-    fusion = None
+    fusion, small = None, context.models.is_small("vision")  # which is not given it all to read
     with context.view(asked) as view:
         if method.urgency and (asked.live or not method.routing):
             # A plainly urgent question skips the search of history.
@@ -53,7 +53,7 @@ def fuse(state: AskState, context: Context) -> Update:
             fusion = weigh(plan.urgency, [hit.similarity for hit in hits])
             if plan.goal == "fact" and (plan.when.kind == "any" or not method.locate):
                 evidence = _to_depth(evidence, fusion.depth, _latest_event_s(view), method.routing)
-        if plan.look != "all":
+        if plan.look != "all" and not (plan.look == "coverage" and small):
             evidence = within_budget(evidence, method.text_tokens)
         evidence = [
             item.model_copy(update={"frame_uri": view.link(item.frame_s)})

@@ -12,7 +12,7 @@ from scrubjay.errors import InputError
 from scrubjay.graph.ask import Graph
 from scrubjay.index import catalog
 from scrubjay.index.store import Store
-from scrubjay.ingest.files import index_file
+from scrubjay.library.indexing import Indexer
 from scrubjay.models.cast import Models
 from scrubjay.settings import Settings
 from scrubjay.tools.registry import Tools, assemble, observers
@@ -41,11 +41,9 @@ def build_ingest_graph(settings: Settings | None = None, tools: Tools = ()) -> G
 
     def observe(state: IngestState) -> dict[str, Any]:
         write = get_stream_writer()
-        indexed = index_file(
+        indexed = Indexer(Models(chosen), observing).one(
             Path(state["video"]).expanduser(),
-            observing,
-            Models(chosen),
-            progress=lambda done_s, total_s: write({"indexed_s": done_s, "total_s": total_s}),
+            lambda done_s, total_s: write({"indexed_s": done_s, "total_s": total_s}),
         )
         return {name: getattr(indexed, name) for name in ("duration_s", "notes", "failures")}
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from scrubjay.clock import format_time
 from scrubjay.errors import InputError
-from scrubjay.evidence import Evidence, to_score
+from scrubjay.evidence import Citation, Evidence, to_score
 from scrubjay.graph.state import Asked, AskState, Context, Update
 from scrubjay.graph.wall_clock import period
 from scrubjay.index.view import Hit, View
@@ -23,6 +23,7 @@ NOW_S = 4.0
 JUST_SAID_S = 15.0
 NEXT_S = 15.0
 BRIEF_S = 1.0  # a scene shorter than this is a transition
+LONG_TAKE_S = 60.0  # and one longer than this holds many moments
 SAID_SCORE = 0.3
 SEEN_LOG_ODDS = -7.0
 FADES = 7.0  # in log-odds from its peak, where an event is over
@@ -34,18 +35,18 @@ Located = tuple[Span, list[Evidence]]
 
 def locate(state: AskState, context: Context) -> Update:
     asked, plan = state["asked"], state["plan"]
-    whole = Span(0.0, asked.now_s)
+    whole = Span(asked.from_s, asked.now_s)
     located: Located | None = None
     with context.view(asked) as view:
         if context.method.locate and plan.when.kind != "any":
-            located = _locate(asked, plan, view, context)
+            located = _locate(asked, plan, view, context, state["turn"].cited)
     if located is None and context.method.locate and plan.when.kind != "any":
         if plan.goal == "scene":  # what it is relative to never happens, so neither does this
             located = NOWHERE, []
         else:
             plan = _timeless(plan, asked.question)
     span, anchor = located or (whole, [])
-    return {"span": [max(span.start_s, 0.0), span.end_s], "anchor": anchor, "plan": plan}
+    return {"span": [max(span.start_s, asked.from_s), span.end_s], "anchor": anchor, "plan": plan}
 
 
 def _timeless(plan: Plan, question: str) -> Plan:
@@ -57,7 +58,9 @@ def _timeless(plan: Plan, question: str) -> Plan:
     return plan.model_copy(update={"when": When(), "requests": requests})
 
 
-def _locate(asked: Asked, plan: Plan, view: View, context: Context) -> Located | None:
+def _locate(
+    asked: Asked, plan: Plan, view: View, context: Context, followed: Citation | None
+) -> Located | None:
     when, now_s = plan.when, asked.now_s
     words = plan.source == "words"
     if when.kind == "clock":
@@ -84,7 +87,9 @@ def _locate(asked: Asked, plan: Plan, view: View, context: Context) -> Located |
         shots = [] if words else scenes(view.records(EMBEDDING, recent))
         return Span(max([recent.start_s, *(shot.start_s for shot in shots)]), now_s), []
 
-    if not when.anchor:
+    if not when.anchor and followed and followed.video == asked.video:
+        anchor: Evidence | None = _moment(followed, view, words=words and when.kind != "during")
+    elif not when.anchor:
         current = scenes(view.records(EMBEDDING))[-1:]
         anchor = Evidence(start_s=current[0].start_s, end_s=now_s) if current else None
     else:
@@ -97,6 +102,17 @@ def _locate(asked: Asked, plan: Plan, view: View, context: Context) -> Located |
         return anchor.span, cited
     beside = _beside(anchor.span, plan, view)
     return None if beside is None else (beside, cited)
+
+
+def _moment(cited: Citation, view: View, *, words: bool) -> Evidence:
+    """What an earlier answer cited: the words themselves, or the scene that they are in."""
+    span = Span(cited.start_s, cited.end_s)
+    middle_s = sum(span) / 2 if cited.frame_s is None else cited.frame_s
+    shots = [] if words and cited.track == "speech" else scenes(view.records(EMBEDDING))
+    shot = next((shot for shot in shots if shot.start_s <= middle_s < shot.end_s), span)
+    if shot.end_s - shot.start_s < LONG_TAKE_S:
+        span = shot
+    return Evidence(start_s=span.start_s, end_s=span.end_s)
 
 
 def _clock(asked: Asked, plan: Plan, view: View) -> Located | None:
@@ -172,7 +188,7 @@ def _extent(records: list[Record], odds: np.ndarray, peak: int) -> Span:
     shot_of = np.searchsorted([shot.start_s for shot in shots], starts_s, "right") - 1
     shows = odds > odds[peak] - FADES
     own = shot_of == shot_of[peak]
-    if shows[own].mean() > 0.25 or (len(shots) > 1 and np.ptp(starts_s[own]) < 60):
+    if shows[own].mean() > 0.25 or (len(shots) > 1 and np.ptp(starts_s[own]) < LONG_TAKE_S):
         shows = np.isin(shot_of, shot_of[shows])
     first = last = peak
     while first > 0 and shows[first - 1]:
@@ -187,7 +203,11 @@ def _beside(anchor: Span, plan: Plan, view: View) -> Span | None:
     after = plan.when.kind == "after"
     side = Span(anchor.end_s, view.now_s) if after else Span(0.0, anchor.start_s)
     if plan.source == "words":
-        parts = [r.span for r in view.records("speech", side) if r.span != anchor]
+        parts = [
+            r.span
+            for r in view.records("speech", side)
+            if not anchor.start_s <= sum(r.span) / 2 <= anchor.end_s
+        ]
     else:
         parts = _scenes(view, side)
     if not parts:

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, Literal, NotRequired
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import EphemeralValue
@@ -13,25 +13,60 @@ from pydantic import BaseModel
 from typing_extensions import TypedDict  # typing's gives Studio no schema on Python 3.11
 
 from scrubjay.clock import format_time, format_wall
-from scrubjay.evidence import Answer, Evidence
+from scrubjay.evidence import Answer, Citation, Evidence
+from scrubjay.graph.planner.time_phrases import Relation
 from scrubjay.index import catalog
 from scrubjay.index.cache import Cache
 from scrubjay.index.store import Store
 from scrubjay.index.view import View
+from scrubjay.library.indexing import Indexer
 from scrubjay.method import Method
 from scrubjay.models.cast import Models
 from scrubjay.plan import Plan
 from scrubjay.tools.base import Tool
+from scrubjay.tools.registry import observers
+
+Joining = Literal["first", "names", "sum", "items", "each"]
+
+
+class Turn(BaseModel):
+    """The question, checked, and made to stand without the ones before it."""
+
+    videos: list[str]
+    question: str
+    options: list[str] = []
+    at_s: float | None = None
+    since: str = ""
+    until: str = ""
+    history: list[tuple[str, str]] = []  # earlier questions and their answers
+    cited: Citation | None = None  # the moment that a follow-up refers to
+    relation: Relation | None = None  # and how
+
+
+class Candidate(BaseModel):
+    video: str
+    start_s: float = 0.0
+    end_s: float = 1e12  # JSON has no infinity
+
+
+class Across(BaseModel):
+    """How a question is put to many videos."""
+
+    question: str  # for each of them
+    joining: Joining
+    candidates: list[Candidate]  # likeliest first
+    notes: list[str]
 
 
 class Asked(BaseModel):
-    """The question, checked, and the video as it stands."""
+    """The question as it is put to one video, and that video as it stands."""
 
     video: str
     key: str
     question: str
     options: list[str]
-    history: list[tuple[str, str]] = []  # earlier questions and their answers
+    history: list[tuple[str, str]] = []
+    from_s: float = 0.0  # where the dates asked for begin, on a stream
     now_s: float
     behind_s: float = 0.0  # how long ago that was, for a camera that is not being received
     live: bool  # a stream, or a file `at` a time
@@ -55,10 +90,12 @@ class Fusion(BaseModel):
 
 class AskInput(TypedDict):
     # A thread keeps its video. The rest belongs to one question and must not carry over.
-    video: NotRequired[str]
+    video: NotRequired[str | list[str]]
     question: NotRequired[Annotated[str, EphemeralValue]]
     options: NotRequired[Annotated[list[str] | None, EphemeralValue]]
     at: NotRequired[Annotated[float | str | None, EphemeralValue]]
+    since: NotRequired[Annotated[str | None, EphemeralValue]]
+    until: NotRequired[Annotated[str | None, EphemeralValue]]
     messages: NotRequired[Annotated[list[AnyMessage], add_messages]]
 
 
@@ -77,12 +114,15 @@ class AskOutput(TypedDict):
 
 
 class AskState(AskInput, AskOutput, total=False):  # type: ignore[misc]
+    turn: Turn
+    across: Across | None
+    answers: list[Answer]  # from the videos asked so far
     asked: Asked
     anchor: list[Evidence]  # what the question's time was found by
     found: Annotated[dict[str, list[Evidence]], operator.or_]  # by tool
     failures: Annotated[dict[str, str], operator.or_]
     looks: int
-    unsure: bool
+    then: str  # the node that follows `answer`
 
 
 Update = dict[str, Any]
@@ -99,6 +139,11 @@ class Context:
     @property
     def method(self) -> Method:
         return self.models.settings.method
+
+    @property
+    def indexer(self) -> Indexer:
+        captions = self.models.settings.captions or self.method.captions
+        return Indexer(self.models, observers(self.tools, captions=captions))
 
     @contextmanager
     def view(self, asked: Asked) -> Iterator[View]:

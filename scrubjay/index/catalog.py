@@ -5,14 +5,18 @@ import os
 import re
 import stat
 import time
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from scrubjay.errors import InputError, MediaError
 from scrubjay.index.database import Database
 
 _SCHEMA = "CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT NOT NULL, key TEXT NOT NULL)"
 _STREAM_NAME = re.compile(r"\w[\w .-]{0,63}")
+INDEX, WRITER_LOCK = "index.sqlite", "writer.lock"
 SETTLED_NS = 2_000_000_000  # some file systems round their times to two seconds
 
 
@@ -36,11 +40,25 @@ def file_key(home: Path, path: Path) -> str:
         return key
 
 
+def current_keys(home: Path, paths: Iterable[Path], hashing: Collection[Path]) -> dict[Path, str]:
+    """The keys that are remembered, and those of `hashing`. A file that cannot be read has none."""
+    with _open(home) as catalog:
+        known = {(p, s): key for p, s, key in catalog.rows("SELECT path, stamp, key FROM files")}
+    keys, hashing = {}, set(hashing)
+    for path in paths:
+        with suppress(MediaError):
+            if key := known.get((os.fsencode(path.absolute()), stamp(path))):
+                keys[path] = key
+            elif path in hashing:
+                keys[path] = file_key(home, path)
+    return keys
+
+
 def stamp(path: Path) -> str:
     """Changes whenever the file does. Unlike its modification time, ctime cannot be set back."""
     if re.match(r"\w{2,}:[/\\]", str(path)) and not path.exists():  # it may hold a password
         raise MediaError(
-            "That is an address, not a file. Use `scrubjay watch`, then ask by its name."
+            "That is an address, not a file. Pass it as a string, with its two slashes."
         )
     try:
         status = path.stat()
@@ -79,7 +97,22 @@ def folder(home: Path, key: str) -> Path:
 
 
 def index_path(home: Path, key: str) -> Path:
-    return folder(home, key) / "index.sqlite"
+    return folder(home, key) / INDEX
+
+
+def is_being_written(video_folder: Path) -> bool:
+    return is_held(video_folder / WRITER_LOCK)
+
+
+def is_held(lock: Path) -> bool:
+    try:
+        if lock.exists():
+            FileLock(lock).acquire(timeout=0.02, poll_interval=0.01).lock.release()
+    except Timeout:
+        return True
+    except OSError:  # a home that cannot be written has no writer
+        pass
+    return False
 
 
 def forget_key(home: Path, key: str) -> None:

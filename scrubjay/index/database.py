@@ -58,6 +58,14 @@ class Database:
         with self._lock, explained(self.path):
             self._connection.executescript(sql)
 
+    def copy_to(self, other: sqlite3.Connection) -> None:
+        with self._lock, explained(self.path):
+            self._connection.backup(other)
+
+    def copy_from(self, other: "Database") -> None:
+        with self._lock:
+            other.copy_to(self._connection)
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         with self._lock, explained(self.path), self._connection:

@@ -1,7 +1,10 @@
 """The files of a stream's recording, each named by the second at which it starts."""
 
-from bisect import bisect_right
+import math
+from itertools import pairwise
 from pathlib import Path
+
+from scrubjay.records import Span
 
 RECORDING = "recording"
 
@@ -15,11 +18,12 @@ def media_uri(path: Path, start_s: float, end_s: float) -> str:
     return f"{path.absolute().as_uri()}#t={start_s:.1f},{max(end_s, start_s + 1):.1f}"
 
 
-def recorded(video_folder: Path, start_s: float, end_s: float) -> str | None:
-    """Where a span can be played, if its recording is still kept."""
+def recorded(video_folder: Path, span: Span) -> list[tuple[Path, Span]]:
+    """The files that still hold some of a span, each with that part in its own time."""
     paths = segments(video_folder)
-    starts_s = [float(path.stem) for path in paths]
-    i = max(bisect_right(starts_s, start_s) - 1, 0)
-    if not paths or starts_s[i] > end_s:
-        return None
-    return media_uri(paths[i], max(start_s - starts_s[i], 0), end_s - starts_s[i])
+    edges_s = pairwise([*(float(path.stem) for path in paths), math.inf])
+    return [
+        (path, Span(max(span.start_s - start_s, 0), min(span.end_s, end_s) - start_s))
+        for path, (start_s, end_s) in zip(paths, edges_s, strict=True)
+        if start_s <= span.end_s and span.start_s < end_s
+    ]

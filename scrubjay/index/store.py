@@ -70,6 +70,9 @@ class Store(Database):
         rows = self.rows("SELECT value FROM facts WHERE name = ?", [name])
         return json.loads(rows[0][0]) if rows else default
 
+    def facts(self) -> dict[str, Any]:
+        return {name: json.loads(value) for name, value in self.rows("SELECT * FROM facts")}
+
     def set_fact(self, name: str, value: Any) -> None:
         self.rows("INSERT OR REPLACE INTO facts VALUES (?, ?)", [name, json.dumps(value)])
 
@@ -192,6 +195,27 @@ class Store(Database):
         flat = np.frombuffer(b"".join(row[2] for row in rows), np.float16).astype(np.float32)
         matrix = flat.reshape(len(rows), -1) if rows else flat.reshape(0, 0)
         return [row[0] for row in rows], [row[1] for row in rows], matrix
+
+    def vectors_by_text(self, track: str) -> dict[str, Any]:
+        rows = self.rows("SELECT text, text_vector FROM records WHERE track = ?", [track])
+        return {text: np.frombuffer(packed, np.float16) for text, packed in rows if packed}
+
+    def searchable(self, track: str | None) -> list[Any]:
+        """One track's records with their own vectors, or with None, all that have text.
+
+        Each row is a track, start, end, text, terms, language and packed vector.
+        """
+        if track:
+            return self.rows(
+                "SELECT track, start_s, end_s, '', '', '', vector FROM records "
+                "WHERE track = ? AND vector IS NOT NULL",
+                [track],
+            )
+        return self.rows(
+            "SELECT track, start_s, end_s, records.text, terms.text, "
+            "ifnull(json_extract(detail, '$.data.language'), 'en'), text_vector "
+            "FROM terms CROSS JOIN records ON records.id = terms.rowid"
+        )
 
     def containing(self, term: str) -> set[int]:
         """The ids of records that have a term, in any inflection."""

@@ -2,16 +2,17 @@
 
 import io
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
 
+from scrubjay.bars import trim_bars
 from scrubjay.index.cache import Cache
 from scrubjay.index.store import Embed, Store
-from scrubjay.records import EVERYTHING, Frame, Record, Span
+from scrubjay.records import EVERYTHING, Floats, Frame, Record, Span
 from scrubjay.text import keywords, terms
 
 FRAMES = "frames"
@@ -56,6 +57,10 @@ class View:
         time_s = min(time_s, self.now_s)
         return Frame(time_s, Image.open(io.BytesIO(self.jpeg(time_s))).convert("RGB"))
 
+    def picture(self, time_s: float) -> Image.Image:
+        """The frame as models are shown it, without black bars."""
+        return trim_bars(self.frame(time_s).image)
+
     def jpeg(self, time_s: float) -> bytes:
         jpeg = self._store.jpeg_at(FRAMES, min(time_s, self.now_s))
         if jpeg is None:
@@ -69,6 +74,16 @@ class View:
     def remember(self, time_s: float, key: Any, compute: Callable[[], Any]) -> Any:
         """Caches costly work on a frame. The key names the model and query; both are JSON."""
         return self._cache.remember(time_s, self.jpeg(time_s), key, compute)
+
+    def remember_text(self, time_s: float, key: Any, compute: Callable[[], Any]) -> Any:
+        """The same for work on words from a time on. The key must hold the words."""
+        return self._cache.remember(time_s, b"", key, compute)
+
+    def text_vectors(self, records: Sequence[Record], track: str) -> Floats:
+        """The stored vectors of some records' texts. One that `now_s` cut short is made afresh."""
+        stored = self._store.vectors_by_text(track)
+        rows = [stored[r.text] if r.text in stored else self._embed([r.text])[0] for r in records]
+        return np.array(rows, np.float16).astype(np.float32)
 
     def search(
         self,

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,13 +14,17 @@ from filelock import FileLock, Timeout
 from scrubjay.errors import MediaError, ScrubjayError
 from scrubjay.index import catalog
 from scrubjay.index.database import explained
-from scrubjay.index.store import Store
+from scrubjay.index.store import Store, Track
 from scrubjay.ingest.run import CAPACITY, Run
 from scrubjay.models.cast import Models
 from scrubjay.tools.base import Tool
 
 Progress = Callable[[float, float | None], None]  # seconds indexed, and the length if known
 EMBEDDER = "text_embedding"
+
+
+def quietly(done: float, total: float | None) -> None:
+    """Progress that is not shown."""
 
 
 @dataclass
@@ -50,47 +54,60 @@ def recipes(tools: Sequence[Tool], models: Models, path: Path | None) -> dict[st
     return made
 
 
+def due_tools(
+    tools: Sequence[Tool],
+    tracks: Mapping[str, Track],
+    models: Models,
+    path: Path,
+    until_s: float = math.inf,
+) -> list[Tool]:
+    """Those whose track is missing, stale, or not yet past `until_s`."""
+    wanted, embedder = recipes(tools, models, path), models.name(EMBEDDER)
+    return [
+        tool
+        for tool in tools
+        if (track := tracks.get(tool.track)) is None
+        or (track.recipe, track.embedder) != (wanted[tool.track], embedder)
+        or not (track.complete or track.until_s > until_s)
+    ]
+
+
 def index_file(
     path: Path,
     tools: Sequence[Tool],
     models: Models,
     *,
     until_s: float = math.inf,
-    progress: Progress = lambda *_: None,
+    only: Collection[str] | None = None,
+    progress: Progress = quietly,
 ) -> Indexed:
-    """`tools` are the observing ones, each after the one whose track it reads."""
+    """`tools` are the observing ones, each after the one whose track it reads.
+
+    With `only`, the other tracks are opened but left for later.
+    """
     home, before = models.settings.home, catalog.stamp(path)
     key = catalog.file_key(home, path)
     index_path = catalog.index_path(home, key)
-    wanted = recipes(tools, models, path)
     if not index_path.exists():  # a file that is no video leaves nothing behind
         _probe(path)
     result = Indexed(key, None)
-
     with Store(index_path) as store:
 
         def due() -> list[Tool]:
-            tracks = store.tracks()
-            return [
-                tool
-                for tool in tools
-                if (track := tracks.get(tool.track)) is None
-                or (track.recipe, track.embedder) != (wanted[tool.track], models.name(EMBEDDER))
-                or not (track.complete or track.until_s > until_s)
-            ]
+            found = due_tools(tools, store.tracks(), models, path, until_s)
+            return [tool for tool in found if only is None or tool.track in only]
 
+        _note_place(store, home, path)
         # One process writes at a time. The others wait only until it has done what they need.
-        lock = FileLock(index_path.with_name("writer.lock"))
+        lock = FileLock(index_path.with_name(catalog.WRITER_LOCK))
         while due() and not _take(lock):
             reached_s = min((track.until_s for track in store.tracks().values()), default=0)
             progress(reached_s, store.fact("header_s"))
         try:
             if lock.is_locked and (todo := due()):
-                store.set_fact("path", str(path.absolute()))
                 store.set_fact("header_s", _probe(path))
-                _index(
-                    Run(store, models, path, until_s=until_s), path, todo, wanted, result, progress
-                )
+                _open_tracks(store, recipes(tools, models, path), models)
+                _index(Run(store, models, path, until_s=until_s), path, todo, result, progress)
                 if catalog.stamp(path) != before and catalog.file_key(home, path) != key:
                     for track in store.tracks():
                         store.drop_track(track)
@@ -117,26 +134,36 @@ def _take(lock: FileLock) -> bool:
     return lock.is_locked
 
 
-def _index(
-    run: Run,
-    path: Path,
-    todo: list[Tool],
-    wanted: dict[str, dict[str, Any]],
-    result: Indexed,
-    progress: Progress,
-) -> None:
+def _note_place(store: Store, home: Path, path: Path) -> None:
+    """Records where the video is, unless it is still where it was last seen."""
+    known = store.fact("path")
+    if known == str(path.absolute()):
+        return
+    if known and store.path.parent.name in catalog.current_keys(home, [Path(known)], ()).values():
+        return
+    from scrubjay.media.dates import recorded_at
+
+    with store.transaction():
+        store.set_fact("path", str(path.absolute()))
+        store.set_fact("recorded", recorded_at(path))
+
+
+def _open_tracks(store: Store, wanted: dict[str, dict[str, Any]], models: Models) -> None:
+    stored, embedder = store.tracks(), models.name(EMBEDDER)
+    for name, recipe in wanted.items():
+        track = stored.get(name)
+        if track is None or track.recipe != recipe:
+            store.start_track(name, recipe, embedder)
+        elif track.embedder != embedder:
+            store.embed_again(name, embedder, models.embed_text)
+
+
+def _index(run: Run, path: Path, todo: list[Tool], result: Indexed, progress: Progress) -> None:
     from scrubjay.ingest.pipeline import run_pipeline
     from scrubjay.media.container import open_file
     from scrubjay.media.decode import Decoder
 
-    store, embedder = run.store, run.models.name(EMBEDDER)
-    stored = store.tracks()
-    for tool in todo:
-        track = stored.get(tool.track)
-        if track is None or track.recipe != wanted[tool.track]:
-            store.start_track(tool.track, wanted[tool.track], embedder)
-        elif track.embedder != embedder:
-            store.embed_again(tool.track, embedder, run.models.embed_text)
+    store = run.store
     tracks = store.tracks()
     todo = [tool for tool in todo if not tracks[tool.track].complete]
     run.marks = {name: track.until_s for name, track in tracks.items()}

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from scrubjay.errors import ScrubjayError
+from scrubjay.ingest.cores import confine
 from scrubjay.ingest.observer import Observer
 from scrubjay.ingest.run import CAPACITY, Run
 from scrubjay.records import Sound
@@ -57,6 +58,7 @@ def run_pipeline(
 def _work(run: Run, name: str, job: Callable[[], None]) -> None:
     began = time.perf_counter()
     try:
+        confine(run.models.settings.threads)
         job()
     except Exception as error:  # a tool may raise anything; the other tracks carry on
         run.failures[name] = error

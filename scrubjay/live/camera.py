@@ -29,10 +29,10 @@ class Camera:
         self.key = catalog.stream_key(name)
         self.folder = catalog.folder(models.settings.home, self.key)
         self.store = Store(catalog.index_path(models.settings.home, self.key))
-        self._lock = FileLock(self.folder / "writer.lock", thread_local=False)
+        self._lock = FileLock(self.folder / catalog.WRITER_LOCK, thread_local=False)
         try:
             with explained(self.folder), suppress(Timeout):
-                self._lock.acquire(timeout=0)
+                self._lock.acquire(timeout=0.2)  # a listing may be trying it
             if not self._lock.is_locked:
                 raise InputError(
                     f"{name} is already being watched. Ask it, or choose another name."

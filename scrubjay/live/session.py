@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 from PIL.Image import Image
 
-from scrubjay.api import run as run_graph
+from scrubjay.api.asking import Conversation
 from scrubjay.clock import format_time, format_wall
 from scrubjay.errors import InputError, StoreError
 from scrubjay.evidence import Answer
@@ -112,7 +112,8 @@ class Session:
         self, question: str, options: Sequence[str] | None = None, at: float | str | None = None
     ) -> Answer:
         self._settle()
-        return run_graph(self.graph, self.name, question, options, at)
+        conversation = Conversation(self.name, settings=self._models.settings, graph=self.graph)
+        return conversation.ask(question, options, at)
 
     def push(self, image: Image | np.ndarray, time_s: float | None = None) -> None:
         """Shows a frame from now on. With `realtime=False`, give its time."""

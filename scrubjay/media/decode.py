@@ -17,8 +17,8 @@ from scrubjay.clock import format_time
 from scrubjay.media.container import MAX_PIXELS, check_duration, playable_streams
 from scrubjay.media.picture import Picture, Scalers
 from scrubjay.media.sound import Mixer
-from scrubjay.media.timeline import Timeline
-from scrubjay.records import Sound
+from scrubjay.media.timeline import MAX_SKEW_S, Timeline
+from scrubjay.records import Sound, Span
 
 LOOK_S = 0.25
 MAX_REORDER_S = 2.0  # how far a frame's display may trail its packet
@@ -131,13 +131,48 @@ class Decoder:
                     waiting.clear()
         yield from mixer.flush()
         if self._picture and picture_from_s is not None:
-            drain = av.Packet()
-            drain.stream, drain.time_base = self._picture, self._picture.time_base or Fraction(1)
-            for due in [*waiting, drain]:
+            for due in [*waiting, self._drain()]:
                 yield from self._looks(due, looker)
             yield from looker.until(max(self.end_s, self._start_s + LOOK_S))
         self._report()
         self.on_end()
+
+    def between(self, span: Span) -> Iterator[tuple[float, Picture | av.AudioFrame]]:
+        """Every frame of a span with its time, beginning with the picture that is up at its start."""
+        waiting: list[Packet] = []
+        before: Picture | None = None
+
+        def shown(packets: list[Packet]) -> Iterator[tuple[float, Picture]]:
+            nonlocal before
+            for time_s, picture in (pair for due in packets for pair in self._pictures(due)):
+                if time_s <= span.start_s:
+                    before = picture
+                elif time_s < span.end_s:
+                    yield from [(span.start_s, before)] if before else []
+                    before = None
+                    yield time_s, picture
+            packets.clear()
+
+        if self._picture:
+            self._picture.codec_context.thread_type = "AUTO"
+        for packet in self._packets():
+            time_s = _seconds(packet, packet.pts)
+            early = time_s is not None and time_s < span.start_s - MAX_REORDER_S
+            if packet.stream is self._sound:
+                frames = [] if early else self._decode(packet)
+                yield from (
+                    (f.time, f) for f in frames if span.start_s <= (f.time or 0) < span.end_s
+                )
+            else:
+                if early and packet.is_keyframe:
+                    waiting.clear()
+                waiting.append(packet)
+                yield from shown([] if early else waiting)
+            if self.end_s > span.end_s + MAX_SKEW_S:
+                break
+        yield from shown([*waiting, self._drain()] if self._picture else [])
+        if before and self.end_s > span.start_s:
+            yield span.start_s, before
 
     @property
     def nothing_decoded(self) -> bool:
@@ -191,7 +226,18 @@ class Decoder:
         self._decoded += len(frames)
         return frames
 
+    def _drain(self) -> Packet:
+        """An empty packet, which makes the decoder give up the frames that it holds."""
+        drain: Packet = av.Packet()
+        drain.stream = self._picture
+        drain.time_base = drain.stream.time_base or Fraction(1)
+        return drain
+
     def _looks(self, packet: Packet, looker: Looker) -> Iterator[Look]:
+        for time_s, picture in self._pictures(packet):
+            yield from looker.show(picture, time_s)
+
+    def _pictures(self, packet: Packet) -> Iterator[tuple[float, Picture]]:
         stream = packet.stream
         for frame in self._decode(packet):
             if frame.pts is None:  # a bare bitstream has a rate but no clock
@@ -203,7 +249,7 @@ class Decoder:
             if frame.is_corrupt:
                 self._damaged_s.append(time_s)
             aspect = stream.sample_aspect_ratio or Fraction(1)
-            yield from looker.show(Picture(frame, self._scalers, aspect), time_s)
+            yield time_s, Picture(frame, self._scalers, aspect)
 
     def _report(self) -> None:
         promised_s = (self._container.duration or 0) / av.time_base

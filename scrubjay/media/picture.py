@@ -1,7 +1,6 @@
 """Pixels: a decoded frame as a player shows it, and how much two pictures differ."""
 
 import io
-import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -17,7 +16,6 @@ Pixels = NDArray[np.uint8]
 
 THUMBNAIL_SIZE = (480, 272)  # fine enough to see one character change on a 1080p screen
 NOISE = 20  # levels out of 255 that compression and sensors move a pixel by
-BLACK = 24
 _HDR_TRANSFERS = (16, 18)  # PQ and HLG
 _BT709 = 1
 
@@ -46,6 +44,13 @@ class Picture:
         )
         return np.array(small.to_ndarray(), np.uint8)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether a player shows the frame just as it is."""
+        frame = self.frame
+        altered = frame.rotation or frame.interlaced_frame or frame.color_trc in _HDR_TRANSFERS
+        return not altered and self.pixel_aspect == 1
+
     def image(self, max_side: int) -> Image.Image:
         """Upright, with square pixels and standard dynamic range."""
         frame = self.frame
@@ -71,19 +76,6 @@ def change(before: Pixels, after: Pixels) -> float:
     if before is after:
         return 0.0
     return int(np.count_nonzero(changed_pixels(before, after))) / after.size
-
-
-def trim_bars(image: Image.Image) -> Image.Image:
-    """Without letterbox or pillarbox bars. Opposite sides lose the same, so the middle stays."""
-    bright = np.asarray(image.convert("L")) > BLACK
-
-    def bar(lit: NDArray[np.floating]) -> int:
-        inside = np.flatnonzero(lit > 0.01)
-        width = min(inside[0], len(lit) - 1 - inside[-1]) if len(inside) else 0
-        return min(int(width), math.floor(len(lit) * 0.36))  # a 9:16 picture in a 16:9 frame
-
-    x, y = bar(bright.mean(axis=0)), bar(bright.mean(axis=1))
-    return image.crop((x, y, image.width - x, image.height - y))
 
 
 def to_jpeg(image: Image.Image, quality: int) -> bytes:

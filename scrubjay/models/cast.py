@@ -12,9 +12,10 @@ from typing import Any
 
 from scrubjay.errors import ModelError
 from scrubjay.models import roles
-from scrubjay.models.hub import fetch
+from scrubjay.models.hub import ADAPTER_WEIGHTS, fetch
 from scrubjay.models.loading import LOADING, explained_load
 from scrubjay.models.profiles import CPU, Profile, choose_profile
+from scrubjay.models.remote import connect, full_name, is_remote
 from scrubjay.records import Floats
 from scrubjay.settings import Settings
 
@@ -22,6 +23,8 @@ ROLES = (
     "vision", "text", "image_embedding", "text_embedding", "relevance", "reader",
     "speech", "ocr", "detection",
 )  # fmt: skip
+
+OPENAI_WHISPER = "openai-whisper:"
 
 _loaded: dict[tuple[object, ...], Any] = {}  # one copy of a model serves every graph
 _OWN_LOCKS = {
@@ -43,6 +46,9 @@ class Models:
     def name(self, role: str) -> str:
         """What identifies the role's model in a track's recipe and in the cache."""
         chosen = self._chosen(role)
+        if role in ("vision", "text") and is_remote(chosen):
+            key = getattr(self.settings, f"{role}_api_key")
+            return full_name(chosen, key, self.settings.timeout_s)
         if isinstance(chosen, str | Path):
             folder = Path(chosen).expanduser()
             return str(folder.resolve() if folder.exists() else chosen)
@@ -58,6 +64,36 @@ class Models:
     @property
     def vision(self) -> roles.Generator:
         return self._generator("vision")
+
+    @property
+    def grader(self) -> roles.Generator:
+        """The vision model as the ranker uses it: with its adapter, if one is set."""
+        if (adapter := self.settings.ranker_adapter) is None:
+            return self.vision
+        base: Any = self.vision
+        if not hasattr(base, "adapted"):
+            raise ModelError("ranker_adapter needs a vision model that runs in this process.")
+        with LOADING, explained_load(str(adapter), "vision"):
+            key = ("grader", self.grader_name, self.settings.device, self.threads)
+            return _once(key, lambda: base.adapted(adapter))
+
+    @cached_property
+    def grader_name(self) -> str:
+        """It changes when the adapter is trained again."""
+        if (adapter := self.settings.ranker_adapter) is None:
+            return self.name("vision")
+        try:
+            status = (adapter / ADAPTER_WEIGHTS).stat()
+            base = json.loads((adapter / "adapter_config.json").read_bytes())[
+                "base_model_name_or_path"
+            ]
+        except (OSError, ValueError, KeyError):
+            raise ModelError(
+                f"{adapter} holds no finished adapter. Make one with `scrubjay train-ranker`."
+            ) from None
+        if Path(base).name != Path(self.name("vision")).name:
+            raise ModelError(f"The adapter in {adapter} is for {base}. Set vision_model to that.")
+        return f"{base}+{adapter}@{status.st_mtime_ns}"
 
     @property
     def text(self) -> roles.Generator:
@@ -86,6 +122,12 @@ class Models:
     @property
     def speech(self) -> roles.Transcriber:
         def load(name: str) -> Any:
+            if name.startswith(OPENAI_WHISPER):
+                from scrubjay.models.openai_whisper import OpenAiWhisper
+
+                with LOADING:
+                    folder = fetch(name.removeprefix(OPENAI_WHISPER), "speech")
+                    return OpenAiWhisper(folder, self.runtime())
             from scrubjay.models.whisper import Whisper
 
             settings = self.settings
@@ -98,6 +140,13 @@ class Models:
     @property
     def ocr(self) -> roles.TextSpotter:
         def load(name: str) -> Any:
+            engine, _, languages = name.partition(":")
+            if engine == "easyocr":
+                from scrubjay.models.easy_ocr import EasySpotter
+
+                with LOADING:
+                    folder = self.settings.model_cache / engine
+                    return EasySpotter((languages or "en").split(","), folder, self.runtime())
             from scrubjay.models.ocr import RapidSpotter
 
             return RapidSpotter(name, self.settings.model_cache, self.threads)
@@ -144,7 +193,7 @@ class Models:
                     _loaded[key] = load(str(chosen))
         return _loaded[key]
 
-    def _runtime(self) -> Any:
+    def runtime(self) -> Any:
         from scrubjay.models.runtime import Runtime
 
         return Runtime.on(self.settings.device, self.threads, self.settings.model_cache)
@@ -152,9 +201,7 @@ class Models:
     def _torch(self, role: str, module: str, kind: str) -> Any:
         def load(name: str) -> Any:
             folder = fetch(name, role)
-            return getattr(import_module(f"scrubjay.models.{module}"), kind)(
-                folder, self._runtime()
-            )
+            return getattr(import_module(f"scrubjay.models.{module}"), kind)(folder, self.runtime())
 
         return self._get(role, load)
 
@@ -165,19 +212,21 @@ class Models:
             if role == "text" and config.get("is_encoder_decoder"):
                 from scrubjay.models.readers import Seq2Seq
 
-                return Seq2Seq(folder, self._runtime())
-            from scrubjay.models.vlm_families import FAMILIES
+                return Seq2Seq(folder, self.runtime())
+            from scrubjay.models.vlm_families import family_of
 
-            if (family := FAMILIES.get(config.get("model_type"))) is None:
-                raise ModelError(
-                    f"{name} is a {config.get('model_type')} model; the {role} role runs "
-                    f"{' and '.join(FAMILIES)} locally. Pass others as a LangChain chat model."
-                )
-            return family(folder, self._runtime())
+            return family_of(folder, name, role)(folder, self.runtime())
 
-        model = self._get(role, load, kind="generator")
-        if hasattr(model, "with_structured_output"):
+        chosen, settings = self._chosen(role), self.settings
+        if is_remote(chosen):
+            reach = self.name(role), getattr(settings, f"{role}_api_key"), settings.timeout_s
+            return _once((*reach, settings.retries), lambda: connect(*reach, settings.retries))
+        if hasattr(chosen, "with_structured_output"):
             from scrubjay.models.chat import Chat
 
-            return Chat(model)
-        return model
+            return _once((id(chosen),), lambda: Chat(chosen, self.name(role)))
+        return self._get(role, load, kind="generator")
+
+
+def _once(key: tuple[object, ...], make: Callable[[], Any]) -> Any:
+    return _loaded.get(key) or _loaded.setdefault(key, make())

@@ -8,38 +8,45 @@ from scrubjay.errors import ModelError
 _FILES = ["*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors"]
 _CONVERTED_WHISPER = ["model.bin"]  # CTranslate2's own format, not a pickle
 _SKIPPED = ["*fp32*", "onnx/*", "openvino/*"]
+ADAPTER_WEIGHTS = "adapter_model.safetensors"
 
 
 def fetch(name: str, role: str) -> Path:
     """The model's folder. A model that is already here costs no connection."""
-    folder = Path(name).expanduser()
-    if folder.is_dir():
+    if folder := on_disk(name, role):
         return folder
     fix = f"Check the name and the network, or set {role}_model to a folder that holds the model."
-    if name.startswith((".", "/", "~")) or folder.is_absolute():
+    if _is_path(name):
         raise ModelError(f"The {role} model's folder {name} does not exist. {fix}")
-
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.errors import HFValidationError
-
-    def snapshot(*, local: bool) -> Path:
-        files = _FILES + _CONVERTED_WHISPER * (role == "speech")
-        found = snapshot_download(
-            name, allow_patterns=files, ignore_patterns=_SKIPPED, local_files_only=local
-        )
-        return Path(str(found))
-
     try:
-        cached = snapshot(local=True)
-        if any(cached.glob("model*")):
-            return cached
-    except (OSError, HFValidationError):
-        pass
-    try:
-        return snapshot(local=False)
+        return _snapshot(name, role, local=False)
     except Exception as error:  # the hub's errors and its HTTP client's share no base
         cause = str(error).strip().splitlines()[0] if str(error).strip() else type(error).__name__
         raise ModelError(f"Cannot download the {role} model {name}: {cause} {fix}") from error
+
+
+def on_disk(name: str, role: str) -> Path | None:
+    if (folder := Path(name).expanduser()).is_dir():
+        return folder
+    try:
+        cached = _snapshot(name, role, local=True)
+    except (OSError, ValueError):
+        return None
+    return cached if any(cached.glob("model*")) else None
+
+
+def _is_path(name: str) -> bool:
+    return name.startswith((".", "/", "~")) or Path(name).is_absolute()
+
+
+def _snapshot(name: str, role: str, *, local: bool) -> Path:
+    from huggingface_hub import snapshot_download
+
+    files = _FILES + _CONVERTED_WHISPER * (role == "speech")
+    found = snapshot_download(
+        name, allow_patterns=files, ignore_patterns=_SKIPPED, local_files_only=local
+    )
+    return Path(str(found))
 
 
 def revision(name: str) -> str | None:

@@ -9,6 +9,7 @@ import transformers
 
 from scrubjay.models.conversion import converted
 from scrubjay.models.onnx import open_session
+from scrubjay.models.runtime import read_model
 from scrubjay.records import Floats
 
 
@@ -34,9 +35,7 @@ class QuantizedTower:
 def _export(folder: Path, draft: Path) -> None:
     from onnxruntime.quantization import quantize_dynamic
 
-    model = transformers.AutoModel.from_pretrained(
-        folder, dtype=torch.float32, use_safetensors=True, trust_remote_code=False
-    )
+    model = read_model(transformers.AutoModel, folder, torch.float32)
     side = model.config.vision_config.image_size
     draft.mkdir()
     exact = draft / "float.onnx"

@@ -13,6 +13,7 @@ from scrubjay.records import Floats
 
 MAX_PAIR_TOKENS = 320
 MAX_EXTRACT_TOKENS = 30
+READ_AT_ONCE = 16
 MAX_PROMPT_TOKENS = 1024
 
 
@@ -51,15 +52,28 @@ class SpanReader:
         self._tokenizer = Tokenizer(folder)
 
     def extract(self, question: str, passages: Sequence[str]) -> list[Extract]:
-        return [self._extract(question, passage) for passage in passages]
+        found: dict[int, Extract] = {}
+        order = sorted(range(len(passages)), key=lambda i: len(passages[i]))
+        for rows in (order[i : i + READ_AT_ONCE] for i in range(0, len(order), READ_AT_ONCE)):
+            batch = [passages[i] for i in rows]
+            inputs = _pairs(self._tokenizer, question, batch, return_offsets_mapping=True)
+            offsets = inputs.pop("offset_mapping")
+            with self._runtime.running():
+                output = self._model(**inputs.to(self._runtime.device))
+            logits = torch.stack([output.start_logits, output.end_logits], dim=1).float().cpu()
+            for row, i in enumerate(rows):
+                inside = torch.tensor([part == 1 for part in inputs.sequence_ids(row)])
+                found[i] = self._best(passages[i], offsets[row], inside, *logits[row])
+        return [found[i] for i in range(len(passages))]
 
-    def _extract(self, question: str, passage: str) -> Extract:
-        inputs = _pairs(self._tokenizer, question, [passage], return_offsets_mapping=True)
-        offsets = inputs.pop("offset_mapping")[0]
-        inside = torch.tensor([part == 1 for part in inputs.sequence_ids(0)])
-        with self._runtime.running():
-            output = self._model(**inputs.to(self._runtime.device))
-        starts, ends = output.start_logits[0].float().cpu(), output.end_logits[0].float().cpu()
+    def _best(
+        self,
+        passage: str,
+        offsets: torch.Tensor,
+        inside: torch.Tensor,
+        starts: torch.Tensor,
+        ends: torch.Tensor,
+    ) -> Extract:
         allowed = (inside[:, None] & inside[None]).triu().tril(MAX_EXTRACT_TOKENS)
         scores = (starts[:, None] + ends[None]).masked_fill(~allowed, -1e4)
         first, last = divmod(int(scores.argmax()), len(inside))

@@ -19,6 +19,12 @@ class Generator(Protocol):
         """For the prompt with each ending, the probability that each label is the reply."""
 
 
+@runtime_checkable
+class Streamer(Protocol):
+    def stream(self, prompt: Prompt, max_tokens: int, hear: Callable[[str], bool]) -> str:
+        """As `generate`. `hear` gets the reply so far, and returns False to stop it."""
+
+
 class Revision(NamedTuple):
     text: str
     tokens: list[int]

@@ -38,6 +38,7 @@ class Runtime:
     device: torch.device
     threads: int
     cache: Path  # for converted models
+    training: bool = False
 
     @classmethod
     def on(cls, name: str, threads: int, cache: Path) -> "Runtime":
@@ -67,11 +68,11 @@ class Runtime:
         return self.device.type == "cpu" and bool(torch.cpu.get_capabilities().get(instructions))
 
     def load(self, kind: Any, folder: Path, dtype: torch.dtype) -> Any:
-        model = kind.from_pretrained(
-            folder, dtype=dtype, use_safetensors=True, trust_remote_code=False
-        )
+        return self.place(read_model(kind, folder, dtype), dtype)
+
+    def place(self, model: Any, dtype: torch.dtype) -> Any:
         model = model.to(self.device).eval().requires_grad_(False)
-        if self.device.type == "cpu" and dtype == torch.bfloat16:
+        if self.device.type == "cpu" and dtype == torch.bfloat16 and not self.training:
             for parent in list(model.modules()):
                 for name, child in parent.named_children():
                     # Not subclasses: fused attention reads its projection's weight directly.
@@ -92,6 +93,10 @@ class Runtime:
             return on_cpu if self.device.type == "cpu" else max(on_cpu, 8)
         free, _ = torch.cuda.mem_get_info(self.device)
         return max(1, min(64, free // 4 // item_bytes))
+
+
+def read_model(kind: Any, folder: Path, dtype: torch.dtype) -> Any:
+    return kind.from_pretrained(folder, dtype=dtype, use_safetensors=True, trust_remote_code=False)
 
 
 class Tokenizer:

@@ -9,15 +9,16 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import torch
 import transformers
 from PIL.Image import Image
 from transformers.cache_utils import DynamicCache
 
+from scrubjay.extras import require
 from scrubjay.models.roles import Prompt, Revision
-from scrubjay.models.runtime import Runtime, Tokenizer
+from scrubjay.models.runtime import Runtime, Tokenizer, read_model
 from scrubjay.records import Floats
 
 REMEMBERED_IMAGES = 64
@@ -61,10 +62,15 @@ class LocalVlm(ABC):
     opening: str
     closing: str
     end_of_turn: str
+    # Where the model keeps its tower's blocks, its projector and its language model.
+    blocks: str
+    projector: str
+    language: str
 
     def __init__(self, folder: Path, runtime: Runtime) -> None:
-        self.runtime = runtime
+        self.runtime, self._folder = runtime, folder
         self.model = runtime.load(transformers.AutoModelForImageTextToText, folder, runtime.half)
+        self.eyes = self.model.model  # what encodes images
         self.tokenizer = Tokenizer(folder)
         self._end = self.tokenizer.ids(self.end_of_turn, control=True)[0]
         self._seen: OrderedDict[bytes, Seen] = OrderedDict()
@@ -83,23 +89,49 @@ class LocalVlm(ABC):
         """What a reply starts with before its label, and each label's token."""
 
     def generate(self, prompt: Prompt, max_tokens: int) -> str:
-        return self.revise(prompt, [], lambda *_: 0, max_tokens, lambda: True).text
+        return self.stream(prompt, max_tokens, lambda _: True)
+
+    def stream(self, prompt: Prompt, max_tokens: int, hear: Callable[[str], bool]) -> str:
+        with self.runtime.running():
+            closing = self.tokenizer.ids(self.closing, control=True)
+            turn, logits = self._prefill(self._parts(prompt), closing, keep=1)
+            reply: list[int] = []
+            while (token := int(logits[0].argmax())) != self._end:
+                reply.append(token)
+                if len(reply) == max_tokens or not hear(self.tokenizer.decode(reply)):
+                    break
+                logits = self._step(turn, [[token]], keep=1)[0]
+        return self.tokenizer.decode(reply)
 
     def choose(self, prompt: Prompt, endings: Sequence[str], labels: Sequence[str]) -> Floats:
+        with self.runtime.running():
+            return self.label_logits(prompt, endings, labels).softmax(-1).cpu().numpy()
+
+    def label_logits(
+        self, prompt: Sequence[str | Image | Seen], endings: Sequence[str], labels: Sequence[str]
+    ) -> torch.Tensor:
         lead, label_ids = self.label_ids(labels)
         closing = self.tokenizer.ids(self.closing, control=True) + lead
         tails = [self.tokenizer.ids(ending) + closing for ending in endings]
-        with self.runtime.running():
-            if len(tails) == 1:
-                logits = self._prefill(self._parts(prompt), tails[0], keep=1)[1]
-            else:
-                turn, _ = self._prefill(self._parts(prompt), [], keep=1)
-                turn.cache.batch_repeat_interleave(len(tails))
-                width, shortest = max(map(len, tails)), min(map(len, tails))
-                padded = [tail + [self._end] * (width - len(tail)) for tail in tails]
-                rows = self._step(turn, padded, keep=width - shortest + 1)
-                logits = rows[range(len(tails)), [len(tail) - shortest for tail in tails]]
-            return logits[:, label_ids].softmax(-1).cpu().numpy()
+        if len(tails) == 1:
+            return self._prefill(self._parts(prompt), tails[0], keep=1)[1][:, label_ids]
+        turn, _ = self._prefill(self._parts(prompt), [], keep=1)
+        turn.cache.batch_repeat_interleave(len(tails))
+        width, shortest = max(map(len, tails)), min(map(len, tails))
+        padded = [tail + [self._end] * (width - len(tail)) for tail in tails]
+        rows = self._step(turn, padded, keep=width - shortest + 1)
+        return rows[range(len(tails)), [len(tail) - shortest for tail in tails]][:, label_ids]
+
+    def adapted(self, adapter: Path) -> Self:
+        """A twin that sees through a tower with an adapter merged in, and shares all the rest."""
+        peft = require("peft", "train")
+        fresh = read_model(transformers.AutoModelForImageTextToText, self._folder, self.model.dtype)
+        merged = peft.PeftModel.from_pretrained(fresh, adapter).merge_and_unload().model
+        merged.set_submodule(self.language, torch.nn.Identity())
+        twin = copy.copy(self)
+        twin.eyes = self.runtime.place(merged, self.model.dtype)
+        twin._seen, twin._prefixes = OrderedDict(), OrderedDict()
+        return twin
 
     def revise(
         self,
@@ -146,11 +178,15 @@ class LocalVlm(ABC):
             self._seen.clear()
             self._prefixes.clear()
 
-    def _parts(self, prompt: Prompt, proceed: Callable[[], bool] = lambda: True) -> list[Part]:
+    def _parts(
+        self, prompt: Sequence[str | Image | Seen], proceed: Callable[[], bool] = lambda: True
+    ) -> list[Part]:
         parts: list[Part] = [tuple(self.tokenizer.ids(self.opening, control=True))]
         for part in prompt:
             if isinstance(part, str):
                 parts.append(tuple(self.tokenizer.ids(part)))
+            elif isinstance(part, Seen):
+                parts.append(part)
             elif proceed():
                 parts.append(self._see(part))
         return parts

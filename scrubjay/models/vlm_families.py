@@ -1,5 +1,6 @@
 """How each supported family of vision-language models lays out a prompt."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import torch
 from PIL import Image
 from transformers.modeling_outputs import BaseModelOutputWithPooling
 
+from scrubjay.errors import ModelError
 from scrubjay.models.embedders import image_processor
 from scrubjay.models.runtime import Runtime
 from scrubjay.models.vlm import LocalVlm, Seen
@@ -20,15 +22,15 @@ class SmolVlm(LocalVlm):
     opening = "<|im_start|>User:"
     closing = "<end_of_utterance>\nAssistant:"
     end_of_turn = "<end_of_utterance>"
+    blocks, projector, language = "vision_model.encoder.layers", "connector", "text_model"
 
     def encode(self, image: Image.Image) -> Seen:
         # One tile. The model's processor would first enlarge to 2048 pixels, and needs torchvision.
         side = self.model.config.vision_config.image_size
         square = np.asarray(image.resize((side, side), Image.Resampling.LANCZOS), np.float32)
         pixels = torch.from_numpy(square / 127.5 - 1).permute(2, 0, 1)[None]
-        inner = self.model.model
-        states = inner.vision_model(pixels.to(self.runtime.device, self.model.dtype))
-        tokens = inner.connector(states.last_hidden_state)[0]
+        states = self.eyes.vision_model(pixels.to(self.runtime.device, self.model.dtype))
+        tokens = self.eyes.connector(states.last_hidden_state)[0]
         edge = "<fake_token_around_image>"
         text = f"{edge}<global-img>{'<image>' * len(tokens)}{edge}"
         return Seen(self.tokenizer.ids(text, control=True), tokens)
@@ -50,6 +52,7 @@ class Qwen3Vl(LocalVlm):
     opening = "<|im_start|>user\n"
     closing = "<|im_end|>\n<|im_start|>assistant\n"
     end_of_turn = "<|im_end|>"
+    blocks, projector, language = "visual.blocks", "visual.merger", "language_model"
 
     def __init__(self, folder: Path, runtime: Runtime) -> None:
         super().__init__(folder, runtime)
@@ -59,7 +62,7 @@ class Qwen3Vl(LocalVlm):
     def encode(self, image: Image.Image) -> Seen:
         inputs = self._processor([image], return_tensors="pt").to(self.runtime.device)
         grid = inputs["image_grid_thw"]
-        output = self.model.model.get_image_features(inputs["pixel_values"], grid, return_dict=True)
+        output = self.eyes.get_image_features(inputs["pixel_values"], grid, return_dict=True)
         [tokens] = output.pooler_output
         text = f"<|vision_start|>{'<|image_pad|>' * len(tokens)}<|vision_end|>"
         extra = {"grid": grid, "layers": [layer[0] for layer in output.deepstack_features]}
@@ -84,3 +87,13 @@ def _encoded(images: list[Seen]) -> Any:
 
 
 FAMILIES: dict[str, type[LocalVlm]] = {"smolvlm": SmolVlm, "qwen3_vl": Qwen3Vl}
+
+
+def family_of(folder: Path, name: str, role: str) -> type[LocalVlm]:
+    kind = json.loads((folder / "config.json").read_bytes()).get("model_type")
+    if kind not in FAMILIES:
+        raise ModelError(
+            f"{name} is a {kind} model; the {role} role runs {' and '.join(FAMILIES)} locally. "
+            "Serve others with vLLM or Ollama, or pass them as a LangChain chat model."
+        )
+    return FAMILIES[kind]

@@ -16,7 +16,7 @@ from faster_whisper.transcribe import get_compression_ratio, get_suppressed_toke
 from scrubjay.errors import InputError
 from scrubjay.models.conversion import converted
 from scrubjay.models.loading import LOADING
-from scrubjay.models.voice import find_voice, raised
+from scrubjay.models.voice import find_voice, offsets_in, packed, unpacked
 from scrubjay.records import SAMPLE_RATE, Floats, Sound, Span, Word
 
 WINDOW_FRAMES = 3000  # 30 s of spectrogram
@@ -139,10 +139,7 @@ class Whisper:
 
     def _features(self, sound: Sound, window: Window) -> Floats:
         samples = np.zeros(WINDOW_FRAMES * SAMPLE_RATE // FRAMES_PER_S, np.float32)
-        edges = np.round((np.array(window) - sound.start_s) * SAMPLE_RATE).astype(int)
-        voice = np.concatenate([raised(sound.samples[start:end]) for start, end in edges])[
-            : len(samples)
-        ]
+        voice = packed(sound, window)[: len(samples)]
         samples[: len(voice)] = voice
         return self._whisper.feature_extractor(samples)[:, :WINDOW_FRAMES]
 
@@ -158,7 +155,7 @@ class Whisper:
         overall, _ = detect(states)
         if len(window) == 1:
             return [overall]
-        edges = (_offsets(window) * STATES_PER_S).astype(int)
+        edges = (offsets_in(window) * STATES_PER_S).astype(int)
         sure: list[str | None] = []
         for start, end in zip(edges[:-1], edges[1:], strict=True):  # noqa: RUF007
             long = end - start >= LANGUAGE_NEEDS_S * STATES_PER_S
@@ -198,7 +195,7 @@ class Whisper:
     def _align(self, states: Floats, window: Window, reading: _Reading) -> list[Word]:
         if not reading.tokens:
             return []
-        frames = min(WINDOW_FRAMES, int(_offsets(window)[-1] * FRAMES_PER_S))
+        frames = min(WINDOW_FRAMES, int(offsets_in(window)[-1] * FRAMES_PER_S))
         [aligned] = self._whisper.find_alignment(
             self._tokenizer(reading.language), [reading.tokens], _storage(states), frames
         )
@@ -209,30 +206,7 @@ class Whisper:
                 words[-1] = words[-1]._replace(text=words[-1].text + text)
             else:
                 words.append(Word(float(item["start"]), float(item["end"]), text))
-        return _unpack(words, window)
-
-
-def _unpack(words: list[Word], window: Window) -> list[Word]:
-    """From times in the packed window to times in the video."""
-    offsets = _offsets(window)
-    # Alignment stretches a word back over the pause before it, so go by its later part.
-    late_s = [max(word.start_s, word.end_s - 0.1) for word in words]
-    owners = np.clip(np.searchsorted(offsets, late_s) - 1, 0, len(window) - 1)
-    for i in range(len(words) - 1):
-        opens = (i == 0 or words[i - 1].text[-1:] in ".?!") and words[i].text[-1:].isalnum()
-        if opens:  # a sentence's first word belongs with its second
-            owners[i] = owners[i + 1]
-    placed = []
-    for word, owner in zip(words, owners, strict=True):
-        span = window[owner]
-        shift_s = span.start_s - float(offsets[owner])
-        start_s = min(max(word.start_s + shift_s, span.start_s), span.end_s - 0.01)
-        placed.append(Word(start_s, min(max(word.end_s + shift_s, start_s), span.end_s), word.text))
-    return placed
-
-
-def _offsets(window: Window) -> Any:
-    return np.cumsum([0.0, *(span.end_s - span.start_s for span in window)])
+        return unpacked(words, window)
 
 
 def _storage(array: Floats) -> Any:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from scrubjay.bars import trim_bars
 from scrubjay.evidence import Evidence
 from scrubjay.models.cast import Models
 from scrubjay.models.roles import Prompt, Reviser, Revision
@@ -43,8 +44,6 @@ def divergence(log_probs: Floats, best: Floats) -> int:
 
 
 def caption_prompt(frame_at: Callable[[float], Frame], event: Span, count: int) -> Prompt:
-    from scrubjay.media.picture import trim_bars
-
     times_s = np.linspace(*event, 2 * count + 1)[1::2]
     return [*(trim_bars(frame_at(float(t)).image) for t in times_s), render("caption")]
 

@@ -11,9 +11,7 @@ def shows(view: View, models: Models, time_s: float, thing: str) -> float:
     """The log-odds of "yes"."""
 
     def ask() -> float:
-        from scrubjay.media.picture import trim_bars
-
-        image = trim_bars(view.frame(time_s).image)
+        image = view.picture(time_s)
         yes, no = models.vision.choose([image], [ending], ["Yes", "No"])[0]
         return math.log((yes + 1e-3) / (no + 1e-3))
 

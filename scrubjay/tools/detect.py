@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from scrubjay.bars import trim_bars
 from scrubjay.evidence import Evidence
 from scrubjay.index.view import View
 from scrubjay.models.cast import Models
@@ -41,8 +42,6 @@ def boxes_at(view: View, models: Models, time_s: float, objects: Sequence[str]) 
     """In fractions of the whole frame, though the detector sees it without its black bars."""
 
     def detect() -> list[Box]:
-        from scrubjay.media.picture import trim_bars
-
         image = view.frame(time_s).image
         inner = trim_bars(image)
         wide, high = inner.width / image.width, inner.height / image.height

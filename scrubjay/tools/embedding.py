@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from PIL.Image import Image
 
+from scrubjay.bars import trim_bars
 from scrubjay.models.cast import Models
 from scrubjay.records import Record
 from scrubjay.tools.base import Feed, Tool
@@ -27,7 +28,7 @@ class Embedding(Tool):
         return {"model": models.name("image_embedding")}
 
     def observe(self, feed: Feed) -> Iterator[Record]:
-        from scrubjay.media.picture import change, trim_bars
+        from scrubjay.media.picture import change
 
         last_s, last = feed.state.get("time_s", -np.inf), feed.state.get("glance")
         batch: list[tuple[float, bool, Image]] = []

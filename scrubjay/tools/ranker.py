@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from scrubjay.evidence import Evidence, to_score
-from scrubjay.models.roles import VisualTokens
+from scrubjay.models.roles import ImageEmbedder, VisualTokens
 from scrubjay.plan import Plan
 from scrubjay.prompts import render
 from scrubjay.records import Floats, Record, vectors
@@ -36,7 +36,10 @@ class Ranker(Tool):
             yield from _graded(inquiry, list(_each_second(inquiry)))
             return
         everything = plan.look in ("all", "first", "last") or method.selection == "windows"
-        for number, (odds, by_option) in enumerate(_log_odds(inquiry, vectors(records))):
+        telling = len(plan.queries) == 1 and method.routing and plan.goal == "fact"
+        options = [f"{inquiry.question} {option}" for option in inquiry.options if telling]
+        scored = log_odds(plan, options, inquiry.models.image_embedding, vectors(records))
+        for number, (odds, by_option) in enumerate(scored):
             best = np.argsort(-odds, kind="stable")[: ALL_CANDIDATES if everything else CANDIDATES]
             frames = [
                 frame_evidence(
@@ -60,13 +63,12 @@ def frame_evidence(inquiry: Inquiry, record: Record, **fields: Any) -> Evidence:
     return Evidence(start_s=start_s, end_s=end_s, frame_s=start_s, track="frames", **fields)
 
 
-def _log_odds(inquiry: Inquiry, frames: Floats) -> Iterator[tuple[Floats, Floats | None]]:
+def log_odds(
+    plan: Plan, options: list[str], embedder: ImageEmbedder, frames: Floats
+) -> Iterator[tuple[Floats, Floats | None]]:
     """For each query, every frame's relevance, and how well it fits each option."""
-    plan, embedder = inquiry.plan, inquiry.models.image_embedding
     single = len(plan.queries) == 1
     phrases = [axis.phrase for axis in plan.axes if axis.phrase and single]
-    telling = single and inquiry.method.routing and plan.goal == "fact"
-    options = [f"{inquiry.question} {option}" for option in inquiry.options if telling]
     texts = list(dict.fromkeys([*plan.queries, *phrases, *options]))
     odds = dict(zip(texts, embedder.log_odds(embedder.embed_texts(texts) @ frames.T), strict=True))
     for query in plan.queries:
@@ -94,24 +96,28 @@ def axis_prompts(plan: Plan, query: str) -> list[str]:
     ]
 
 
+def grades(chances: Floats) -> Floats:
+    """The mean of each row's probabilities over 1 to 5."""
+    return chances @ np.arange(1, 6, dtype=np.float32)
+
+
 def _graded(inquiry: Inquiry, frames: list[Evidence]) -> list[Evidence]:
     """Rescored by the vision model: on each axis, the mean of its probabilities over 1 to 5."""
-    from scrubjay.media.picture import trim_bars
-
     plan, view, models = inquiry.plan, inquiry.view, inquiry.models
 
     def grade(frame: Evidence) -> Evidence:
         time_s, prompts = frame.frame_s or 0.0, axis_prompts(plan, plan.queries[frame.query])
 
         def ask() -> dict[str, Any]:
-            image, vision = trim_bars(view.frame(time_s).image), models.vision
-            grades = vision.choose([image], prompts, GRADES) @ np.arange(1, 6)
-            found = dict(zip(AXES, grades.tolist(), strict=True))
+            image, vision = view.picture(time_s), models.grader
+            found = dict(
+                zip(AXES, grades(vision.choose([image], prompts, GRADES)).tolist(), strict=True)
+            )
             if isinstance(vision, VisualTokens):
                 found["features"] = vision.visual_features(image).astype(float).round(3).tolist()
             return found
 
-        found = view.remember(time_s, ["grade", models.name("vision"), prompts], ask)
+        found = view.remember(time_s, ["grade", models.grader_name, prompts], ask)
         score = float(np.dot(plan.weights, [found[axis] for axis in AXES]) - 1) / 4
         return frame.model_copy(update={"score": score, "data": frame.data | found})
 

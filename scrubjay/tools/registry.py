@@ -5,7 +5,9 @@ import inspect
 import re
 import sys
 from collections.abc import Iterable
+from functools import cache
 from graphlib import CycleError, TopologicalSorter
+from importlib.metadata import EntryPoints, entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from scrubjay.settings import Settings, require_known
 from scrubjay.tools.asr import Asr
 from scrubjay.tools.base import Tool
 from scrubjay.tools.captioner import Captioner
+from scrubjay.tools.chapters import Chapters
 from scrubjay.tools.detect import Detect
 from scrubjay.tools.embedding import Embedding
 from scrubjay.tools.events import Events
@@ -22,8 +25,12 @@ from scrubjay.tools.ocr import Ocr
 from scrubjay.tools.ranker import Ranker
 from scrubjay.tools.windows import Windows
 
-BUILT_IN = (Frames, Embedding, Events, Asr, Ocr, Captioner, Ranker, Windows, Detect)
-RESERVED = ("ensure_index", "decompose", "locate", "fuse", "answer", "look_again", "source")
+BUILT_IN = (Frames, Embedding, Events, Asr, Ocr, Captioner, Ranker, Windows, Detect, Chapters)
+RESERVED = (
+    "follow_up", "ensure_index", "decompose", "locate", "fuse", "answer", "look_again",
+    "next_video", "source",
+)  # fmt: skip
+ENTRY_POINTS = "scrubjay.tools"
 DECODED = ("picture", "sound")
 
 Tools = Iterable[Tool | type[Tool]]
@@ -33,7 +40,7 @@ def assemble(settings: Settings, extra: Tools = ()) -> list[Tool]:
     """Each tool comes after those it runs after, and after the one whose track it reads."""
     from_files = [tool for name in settings.tools for tool in load_file(Path(name).expanduser())]
     tools: dict[str, Tool] = {}
-    for given in (*BUILT_IN, *from_files, *extra):
+    for given in (*BUILT_IN, *_installed(settings), *from_files, *extra):
         tool = given() if isinstance(given, type) else given
         _check(tool)
         tools[tool.name] = tool
@@ -50,7 +57,7 @@ def assemble(settings: Settings, extra: Tools = ()) -> list[Tool]:
             require_known(tool.reads, writers, "track")
             needs[tool.name].append(writers[tool.reads])
     for name in settings.without:
-        require_known(name, tools, "tool")
+        require_known(name, [*tools, *_entry_points().names], "tool")
     try:
         order = list(TopologicalSorter(needs).static_order())
     except CycleError as error:
@@ -95,6 +102,26 @@ def load_file(path: Path) -> list[Tool]:
     if not tools:
         raise InputError(f"{path} defines no subclass of scrubjay.Tool with a name.")
     return tools
+
+
+def _installed(settings: Settings) -> list[Tool | type[Tool]]:
+    """The tools that packages offer. One that is switched off is not even imported."""
+    tools = []
+    for point in sorted(_entry_points(), key=lambda point: point.name):
+        try:
+            if point.name not in settings.without:
+                tools.append(point.load())
+        except Exception as error:  # the package is someone else's code
+            raise InputError(
+                f"The plug-in {point.value} failed: {type(error).__name__}: {error}. "
+                f"Uninstall it, or set without = [{point.name!r}]."
+            ) from error
+    return tools
+
+
+@cache
+def _entry_points() -> EntryPoints:
+    return entry_points(group=ENTRY_POINTS)
 
 
 def _check(tool: Tool) -> None:

@@ -1,11 +1,13 @@
 """Finding the records of a text track that bear on a question."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
 from scrubjay.evidence import Evidence, to_score
 from scrubjay.index.view import Hit, View
+from scrubjay.models.cast import Models
 from scrubjay.records import EVERYTHING, Record, Span
 from scrubjay.text import is_english, keywords, terms
 from scrubjay.tools.base import Inquiry
@@ -29,7 +31,7 @@ def retrieve(inquiry: Inquiry, track: str, *, on_screen: bool) -> list[Evidence]
         asked = " ".join(dict.fromkeys([inquiry.question, inquiry.request]))
         hits = view.search(track, asked, span, limit=64, by_words=False)
         return [Evidence.of(h.record, score=h.similarity) for h in hits if h.similarity > least]
-    if plan.goal == "scene":  # nothing to search for: all that the span holds is evidence
+    if plan.goal in ("scene", "list"):  # nothing to search for: all that the span holds is evidence
         return [
             Evidence.of(record, score=0.5) for record in view.records(track, span) if record.text
         ]
@@ -49,7 +51,7 @@ def retrieve(inquiry: Inquiry, track: str, *, on_screen: bool) -> list[Evidence]
             hits += _naming_an_option(inquiry, track, span, hits)
         wanted = " ".join([query, *inquiry.options])
         passages = [
-            _lines_around(hit.record.text, wanted) if on_screen else hit.record.text for hit in hits
+            lines_around(hit.record.text, wanted) if on_screen else hit.record.text for hit in hits
         ]
         for hit, passage, score in zip(
             hits, passages, _scores(inquiry, query, hits, passages), strict=True
@@ -74,23 +76,34 @@ def _naming_an_option(inquiry: Inquiry, track: str, span: Span, known: list[Hit]
     return found
 
 
-def _scores(inquiry: Inquiry, query: str, hits: list[Hit], passages: list[str]) -> list[float]:
-    """The cross-encoder judges English questions; the embeddings, the rest."""
-    scores = [float(np.clip(max(hit.similarity, hit.score), 0, 1)) for hit in hits]
-    if not is_english(query) or not inquiry.plan.may_be_told:
-        return scores
+def judged(
+    models: Models, query: str, passages: Sequence[tuple[str, str, float]]
+) -> list[float | None]:
+    """The cross-encoder's score for each text, language and retrieval score. It reads English."""
     english = [
         i
-        for i, hit in enumerate(hits)
-        if hit.record.data.get("language", "en") == "en" and is_english(passages[i], lenient=True)
+        for i, (text, language, _) in enumerate(passages)
+        if language == "en" and is_english(text, lenient=True) and is_english(query)
     ]
-    if english:
-        odds = inquiry.models.relevance.relevance(query, [passages[i] for i in english])
-        for i, log_odds in zip(english, odds, strict=True):
-            # The embeddings forgive a misheard or reworded sentence that the cross-encoder drops.
-            judged = to_score(float(log_odds) - EVEN_ODDS)
-            scores[i] = float(max(judged, hits[i].score - 0.15))
+    scores: list[float | None] = [None] * len(passages)
+    odds = models.relevance.relevance(query, [passages[i][0] for i in english]) if english else ()
+    for i, log_odds in zip(english, odds, strict=True):
+        # The embeddings forgive a misheard or reworded sentence that the cross-encoder drops.
+        scores[i] = max(to_score(float(log_odds) - EVEN_ODDS), passages[i][2] - 0.15)
     return scores
+
+
+def _scores(inquiry: Inquiry, query: str, hits: list[Hit], passages: list[str]) -> list[float]:
+    """The cross-encoder judges English questions; the embeddings, the rest."""
+    plain = [float(np.clip(max(hit.similarity, hit.score), 0, 1)) for hit in hits]
+    if not inquiry.plan.may_be_told:
+        return plain
+    described = [
+        (passage, hit.record.data.get("language", "en"), hit.score)
+        for passage, hit in zip(passages, hits, strict=True)
+    ]
+    scores = judged(inquiry.models, query, described)
+    return [own if score is None else score for own, score in zip(plain, scores, strict=True)]
 
 
 def _distinct(hits: list[Hit], query: str) -> list[Hit]:
@@ -99,13 +112,13 @@ def _distinct(hits: list[Hit], query: str) -> list[Hit]:
     for hit in hits:
         if hit.overlap > 0 or len(hit.record.text) > 6 or not hit.record.boxes:
             key = (
-                _lines_around(hit.record.text, query) if hit.record.boxes else repr(hit.record.span)
+                lines_around(hit.record.text, query) if hit.record.boxes else repr(hit.record.span)
             )
             kept.setdefault(key, hit)
     return list(kept.values())
 
 
-def _lines_around(text: str, query: str) -> str:
+def lines_around(text: str, query: str) -> str:
     lines = text.split("\n")
     if len(lines) > SCREEN_LINES:
         wanted = set(keywords(query))

@@ -20,6 +20,7 @@ from scrubjay.tools.showings import MATCH_MARGIN, each_showing, one_showing
 MARGIN = 3.0  # in log-odds: a frame this far behind the best is irrelevant
 CLEAR_MATCH = -2.0
 RIVALS, SAME_SCENE = 3, 0.8
+LISTED = 12  # scenes looked at for a list of things that are seen
 RECENCY = 1.5  # on a stream, what the newest frame gains over one long past
 RECENT_S = 10.0
 SPARE = 2  # frames beyond those shown to the vision model, which the cheaper checks use
@@ -66,6 +67,8 @@ def _by_plan(inquiry: Inquiry, ranked: list[Evidence], span: Span, count: int) -
     plan = inquiry.plan
     if plan.when.kind == "now" and plan.look != "motion":
         return _at_times(inquiry, [t for t in span.end_s - np.arange(count) if t >= span.start_s])
+    if plan.goal == "list":
+        return _unlike(inquiry, ranked, LISTED)
     if plan.look in ("coverage", "unusual") or not ranked:
         return _overview(inquiry, span, count)
     chosen: list[Evidence] = []
@@ -100,21 +103,28 @@ def _best(inquiry: Inquiry, frames: list[Evidence], count: int) -> list[Evidence
 
 def _confirmed(inquiry: Inquiry, frames: list[Evidence]) -> Evidence:
     """The one frame for a query. If its match is weak, the vision model weighs the best few."""
-    frames = sorted(frames, key=lambda e: -e.score)
-    if to_log_odds(frames[0].score) > CLEAR_MATCH or not inquiry.method.second_look:
-        return frames[0]
-    features, rivals = _features(inquiry, frames), [0]
-    for i, frame in enumerate(frames):
-        close = to_log_odds(frame.score) > to_log_odds(frames[0].score) - MATCH_MARGIN
-        if close and len(rivals) < RIVALS and (features[rivals] @ features[i]).max() < SAME_SCENE:
-            rivals.append(i)
+    best = max(frames, key=lambda e: e.score)
+    if to_log_odds(best.score) > CLEAR_MATCH or not inquiry.method.second_look:
+        return best
+    close = [e for e in frames if to_log_odds(e.score) > to_log_odds(best.score) - MATCH_MARGIN]
 
     def weighed(frame: Evidence) -> Evidence:
         thing = inquiry.plan.queries[frame.query]
         odds = shows(inquiry.view, inquiry.models, frame.frame_s or 0.0, thing)
         return frame.model_copy(update={"score": to_score(to_log_odds(frame.score) + 2 * odds)})
 
-    return max((weighed(frames[i]) for i in rivals), key=lambda e: e.score)
+    return max(map(weighed, _unlike(inquiry, close, RIVALS)), key=lambda e: e.score)
+
+
+def _unlike(inquiry: Inquiry, frames: list[Evidence], count: int) -> list[Evidence]:
+    """The best frames that are each of a different scene."""
+    if not (frames := sorted(frames, key=lambda e: -e.score)):
+        return []
+    features, chosen = _features(inquiry, frames), [0]
+    for i in range(1, len(frames)):
+        if len(chosen) < count and (features[chosen] @ features[i]).max() < SAME_SCENE:
+            chosen.append(i)
+    return [frames[i] for i in chosen]
 
 
 def _newest(inquiry: Inquiry, chosen: list[Evidence]) -> list[Evidence]:

@@ -1,11 +1,11 @@
 """What each way of answering is given, and what it gives back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from PIL.Image import Image
 
-from scrubjay.evidence import Evidence
+from scrubjay.evidence import CHAPTERS, Evidence
 from scrubjay.graph.state import Asked
 from scrubjay.index.view import View
 from scrubjay.method import Method
@@ -22,6 +22,7 @@ class Case:
     models: Models
     method: Method
     closer: bool  # this is the second look, or there will be none
+    say: Callable[[str], None]  # takes the answer so far
 
     @property
     def options(self) -> list[str]:
@@ -43,10 +44,12 @@ class Case:
         """The evidence that has text, best first."""
         return sorted((e for e in self.evidence if e.text), key=lambda e: -e.score)
 
-    def image(self, frame: Evidence) -> Image:
-        from scrubjay.media.picture import trim_bars
+    @property
+    def chapters(self) -> list[Evidence]:
+        return [e for e in self.evidence if e.track == CHAPTERS]
 
-        return trim_bars(self.view.frame(frame.frame_s or 0.0).image)
+    def image(self, frame: Evidence) -> Image:
+        return self.view.picture(frame.frame_s or 0.0)
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,10 @@ from scrubjay.graph.answering.case import Case, Reply
 from scrubjay.graph.answering.geometry import box_odds, in_words, named_part
 from scrubjay.graph.answering.presence import NOT_SHOWN, is_shown
 from scrubjay.graph.answering.support import support_in
+from scrubjay.models.roles import Streamer
 from scrubjay.prompts import render
 from scrubjay.records import Floats
+from scrubjay.text import first_sentence
 from scrubjay.tools.embedding import EMBEDDING
 
 DECLINES = "NOT FOUND"
@@ -24,6 +26,7 @@ CONFIDENT = 0.9
 EMBEDDING_SHARE = 0.6  # of the image embedding's log-odds, added to the vision model's
 CLEAR_SCENE = 3.0  # a lead in log-odds that needs no vision model
 WRITTEN_ODDS = 3.0
+GIST_ODDS = 15.0  # for each unit of cosine between an option and the chapters
 RELEVANT_WORDS = 0.55
 _ASKS_WHEN = re.compile(
     r"(when|at what (time|point)) (is|was|are|were|do|does|did)\b", re.IGNORECASE
@@ -38,8 +41,7 @@ def with_everything(case: Case) -> Reply:
     prompt = _prompt(case, frames, words, may_decline=True)
     if case.options:
         return Reply(option=int(_vote(case, prompt, rotate=case.method.debias).argmax()), used=used)
-    small = case.models.is_small("vision")
-    text = case.models.vision.generate(prompt, MAX_SMALL_TOKENS if small else MAX_TOKENS)
+    text = _generate(case, prompt, brief=False)
     return Reply(text, used=used, found=bool(text) and DECLINES not in text.upper())
 
 
@@ -73,8 +75,7 @@ def with_few_frames(case: Case) -> Reply | None:
             prompt = [*map(case.image, prompt_frames), render("describe")]
         else:
             prompt = _prompt(case, prompt_frames, words, may_decline=False)
-        text = case.models.vision.generate(prompt, MAX_SMALL_TOKENS)
-        return Reply(_first_sentence(text), used=used)
+        return Reply(_generate(case, prompt, brief=True), used=used)
 
     fit = _fit(case, frames)
     lead = float(np.diff(np.sort(fit))[-1])
@@ -83,6 +84,11 @@ def with_few_frames(case: Case) -> Reply | None:
     prompt = _prompt(case, prompt_frames, words, may_decline=False)
     odds = _vote(case, prompt, rotate=case.closer and case.method.debias) + EMBEDDING_SHARE * fit
     odds = odds + WRITTEN_ODDS * _written(case, frames)
+    if told := [chapter.text for chapter in case.chapters if chapter.text]:
+        meanings = case.models.embed_text([*case.options, *told])
+        gist = meanings[len(case.options) :].mean(axis=0)
+        odds = odds + GIST_ODDS * meanings[: len(case.options)] @ gist / np.linalg.norm(gist)
+        used = [*case.chapters, *used]
     if (from_boxes := box_odds(case)) is not None:
         odds = odds + from_boxes
     confidence = 1 / np.exp(odds - odds.max()).sum()
@@ -148,6 +154,21 @@ def _written(case: Case, frames: Sequence[Evidence]) -> Floats:
     return np.where(support > 0.75, support, 0)
 
 
-def _first_sentence(text: str) -> str:
-    sentence = re.split(r"(?<=[.!?])\s", text.removeprefix("Answer:").strip())[0]
-    return sentence.rstrip(".") if len(sentence.split()) < 5 else sentence
+def _generate(case: Case, prompt: Sequence[str | Image], *, brief: bool) -> str:
+    """Passes on each whole word as it comes. A brief reply stops at its first sentence."""
+    model, small = case.models.vision, case.models.is_small("vision")
+    max_tokens = MAX_SMALL_TOKENS if small else MAX_TOKENS
+
+    def hear(so_far: str) -> bool:
+        if brief and re.search(r"[.!?]\s", so_far):
+            return False
+        words = so_far.removeprefix("Answer:").rpartition(" ")[0].strip().rstrip(".")
+        if not DECLINES.startswith(words.upper()[: len(DECLINES)]):
+            case.say(words)
+        return True
+
+    if isinstance(model, Streamer):
+        text = model.stream(prompt, max_tokens, hear)
+    else:
+        text = model.generate(prompt, max_tokens)
+    return first_sentence(text) if brief else text

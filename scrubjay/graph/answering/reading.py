@@ -6,7 +6,7 @@ from string import ascii_uppercase as LETTERS
 
 import numpy as np
 
-from scrubjay.evidence import Evidence, to_log_odds
+from scrubjay.evidence import CHAPTERS, Evidence, to_log_odds
 from scrubjay.graph.answering.case import Case, Reply
 from scrubjay.graph.answering.support import support_in
 from scrubjay.graph.options import number
@@ -14,6 +14,7 @@ from scrubjay.models.roles import Extract
 from scrubjay.prompts import render
 from scrubjay.records import Floats
 from scrubjay.text import is_english, keywords, terms
+from scrubjay.tools.chapters import central
 
 PASSAGES = 4
 RELEVANCE_SHARE = 0.5  # of a passage's log-odds, added to the reader's own
@@ -38,7 +39,7 @@ Reading = tuple[float, Evidence, Extract]  # with its log-odds
 
 def read(case: Case) -> Reply | None:
     question = case.plan.request("asr") or case.asked.question
-    words = [e for e in case.words if e.track not in ("objects", "caption")]
+    words = [e for e in case.words if e.track not in ("objects", "caption", CHAPTERS)]
     if not words:
         return None
     if case.plan.goal == "scene":
@@ -172,8 +173,8 @@ def _quote(case: Case, words: Sequence[Evidence]) -> Reply:
     words = sorted(words, key=lambda e: e.start_s)
     if len(words) > MAX_QUOTED:  # the sentences closest to all the others
         vectors = case.models.embed_text([e.text for e in words])
-        central = np.argsort(-(vectors @ vectors.mean(axis=0)))[:MAX_QUOTED]
-        words = [words[i] for i in sorted(central)]
+        picked = central(vectors, [1.0] * len(words), MAX_QUOTED)
+        words = [words[i] for i in sorted(picked)]
     text = " ".join(e.text.replace("\n", " / ") for e in words)
     if not case.options:
         return Reply(text, used=words)

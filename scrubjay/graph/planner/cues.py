@@ -60,6 +60,8 @@ WHOLE = cue(
     r"(?:main|overall|central) (?:topic|theme|subject|idea|content|message|setting|background)",
     r"(?:kind|type|sort) of video",
     rf"{VIDEO} (?:\w+ )?about",
+    r"(?:the|these) (?:video|recording|lecture|meeting|talk)s about",
+    r"(?:key|main) (?:points|takeaways|topics)|recap",
 )
 UNUSUAL = cue(
     "unusual|strange|suspicious|unexpected|odd",
@@ -77,6 +79,14 @@ TIMES = cue(
     r"how many (?:\w+ )?(?:times|occasions|instances|occurrences|scenes|shots)",
     "how often",
     r"(?:number|count) of (?:\w+ )?(?:times|occurrences|instances)",
+)
+LISTING = re.compile(
+    r"(?:please |(?:can|could) you )?(?:(?:list|enumerate)(?: out)?(?: all| every| each)?"
+    r"|(?:name|(?:give|tell|show) me|find|what (?:are|were)) (?:all|every|each)"
+    r"|(?:give me|make) a list of(?: all| every)?)(?: of)?(?: the)? (?P<kind>.+)"
+    rf"|(?:what|which) (?P<told>(?:\w+ ){{0,2}}(?:\w+s|people)) (?:are|were) (?:{SAYING}|named|listed)"
+    rf"(?: in {VIDEO})?\W*$",
+    re.IGNORECASE,
 )
 HOW_MANY = cue("how many")
 IN_ALL = cue(

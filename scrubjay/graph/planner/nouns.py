@@ -86,7 +86,11 @@ def noun(text: str, *, plural: bool = False) -> str:
             if plural and re.search(r"(?:[^s]s|people|men|children)$", word):
                 break
     phrase = " ".join(words[-4:])
-    for ending, singular in _SINGULAR.items() if plural else ():
+    return singular(phrase) if plural else phrase
+
+
+def singular(phrase: str) -> str:
+    for ending, one in _SINGULAR.items():
         if re.search(f"{ending}$", phrase):
-            return re.sub(f"{ending}$", singular, phrase)
+            return re.sub(f"{ending}$", one, phrase)
     return phrase

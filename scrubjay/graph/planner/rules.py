@@ -37,10 +37,11 @@ def plan_by_rules(
     words, looks = _without(asked, cues.ATTRIBUTION), source != "words"
     requests = {
         "asr": (source != "seen" or goal == "fact") and words,
-        "ocr": (source == "either" or goal == "fact") and words,
+        "ocr": (source == "either" or goal in ("fact", "list")) and words,
         "captioner": looks and goal == "fact" and words,
         "ranker": looks and "; ".join(queries),
         "windows": looks and question,
+        "chapters": look == "coverage" and question,
         "detect": looks and ", ".join(objects),
     }
     return Plan(
@@ -97,6 +98,8 @@ def _goal(
         return "order", ordered[0]
     if cues.ORDER.search(question) and (items := _items(question) or list(options) * bare):
         return "order", items
+    if not options and (listing := cues.LISTING.match(rest)) and not cues.WHOLE.search(rest):
+        return "list", [_kind(listing["kind"] or listing["told"])]
     if options and cues.ABSENT.search(rest):
         return "absent", list(options)
     if cues.TIMES.search(rest):
@@ -113,6 +116,13 @@ def _goal(
     return "fact", [subject]
 
 
+def _kind(phrase: str) -> str:
+    """Of "the cities that she mentions", the cities."""
+    phrase = _without(phrase, cues.FRAMING, cues.SHOWING)
+    head = re.split(r" (?:that|which|who|he|she|they|we|the|named|listed)\b", phrase)[0]
+    return cues.SAID.split(head)[0].strip(" ?.") or phrase
+
+
 def _asks_what_is_unusual(question: str) -> bool:
     others = _without(question, cues.UNUSUAL)
     return bool(cues.UNUSUAL.search(question)) and cues.names_nothing(others, cues.ABOUT_ANYTHING)
@@ -120,7 +130,7 @@ def _asks_what_is_unusual(question: str) -> bool:
 
 def _look(question: str, goal: Goal) -> Look:
     ways: dict[Look, object] = {
-        "all": goal in ("occurrences", "individuals"),
+        "all": goal in ("occurrences", "individuals", "list"),
         "unusual": goal == "scene" and cues.UNUSUAL.search(question),
         "coverage": goal == "scene" and cues.WHOLE.search(question),
         "last": goal in ("fact", "time") and cues.LAST.search(question),

@@ -1,0 +1,109 @@
+"""Questions: one alone, or a conversation."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from scrubjay.evidence import Answer
+from scrubjay.ingest.files import Progress, quietly
+from scrubjay.library.scope import Day
+from scrubjay.library.sources import Videos, listed, local_file, scheme
+from scrubjay.settings import Settings
+from scrubjay.tools.registry import Tools
+
+if TYPE_CHECKING:
+    from scrubjay.graph.ask import Graph
+
+REMEMBERED_MESSAGES = 8
+
+
+class Event(NamedTuple):
+    """One of: "progress" with seconds done and in all, "text" with more of the answer, and last
+    of all "state" with the graph's output."""
+
+    kind: str
+    value: Any
+
+
+class Conversation:
+    """Questions of the same videos, each of which may follow up on the last."""
+
+    def __init__(
+        self,
+        video: Videos,
+        *,
+        since: Day = None,
+        until: Day = None,
+        settings: Settings | None = None,
+        tools: Tools = (),
+        graph: "Graph | None" = None,
+        messages: Sequence[Any] = (),
+    ) -> None:
+        from scrubjay.graph.ask import build_graph
+
+        settings = settings or Settings()
+        self.messages = list(messages)
+        self._graph = graph or build_graph(settings, tools)
+        # An address may hold a secret, which must stay out of the graph's state.
+        videos = [
+            str(local_file(name, settings.home)) if scheme(name).startswith("http") else name
+            for name in listed(video)
+        ]
+        self._inputs = {
+            "video": videos,
+            "since": since and str(since),
+            "until": until and str(until),
+        }
+
+    def ask(
+        self,
+        question: str,
+        options: Sequence[str] | None = None,
+        at: float | str | None = None,
+        *,
+        progress: Progress = quietly,
+        on_text: Callable[[str], None] = lambda _: None,
+    ) -> Answer:
+        for kind, value in self.events(question, options, at):
+            if kind == "progress":
+                progress(*value)
+            elif kind == "text":
+                on_text(value)
+        return value["answer"]
+
+    def events(
+        self, question: str, options: Sequence[str] | None = None, at: float | str | None = None
+    ) -> Iterator[Event]:
+        inputs = {"question": question, "options": options, "at": at, "messages": self.messages}
+        chunk: Any
+        for mode, chunk in self._graph.stream(
+            self._inputs | inputs, stream_mode=["custom", "messages", "values"]
+        ):
+            if mode == "values":
+                state = chunk
+            elif mode == "messages" and chunk[1]["langgraph_node"] == "answer":
+                yield Event("text", str(chunk[0].text))
+            elif isinstance(chunk, dict) and "indexed_s" in chunk:
+                yield Event("progress", (chunk["indexed_s"], chunk["total_s"]))
+        self.messages = state["messages"][-REMEMBERED_MESSAGES:]
+        yield Event("state", state)
+
+
+def ask(
+    video: Videos,
+    question: str,
+    options: Sequence[str] | None = None,
+    at: float | str | None = None,
+    *,
+    since: Day = None,
+    until: Day = None,
+    settings: Settings | None = None,
+    tools: Tools = (),
+    progress: Progress = quietly,
+    on_text: Callable[[str], None] = lambda _: None,
+) -> Answer:
+    """Answers from a file, an address, a named stream, a folder, or several of those.
+
+    What is new is indexed first. `on_text` gets the answer piece by piece as it is written.
+    """
+    conversation = Conversation(video, since=since, until=until, settings=settings, tools=tools)
+    return conversation.ask(question, options, at, progress=progress, on_text=on_text)

@@ -1,0 +1,168 @@
+"""One video's own content: its tracks, frames, chapters and footage."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from scrubjay.clock import format_time, parse_time
+from scrubjay.errors import InputError, MediaError
+from scrubjay.evidence import Answer, Chapter, Citation, Summary
+from scrubjay.index import catalog
+from scrubjay.index.cache import Cache
+from scrubjay.index.store import Store
+from scrubjay.index.view import View
+from scrubjay.ingest.files import Progress, quietly
+from scrubjay.library.citing import cite, footage
+from scrubjay.library.indexing import Indexer
+from scrubjay.library.sources import Video, local_file, scheme, shown
+from scrubjay.library.volumes import Volume
+from scrubjay.models.cast import Models
+from scrubjay.records import Record, Span
+from scrubjay.settings import Settings, require_known
+from scrubjay.tools.captioner import CAPTION
+from scrubjay.tools.chapters import chapters, overview
+from scrubjay.tools.registry import Tools
+
+Moment = Citation | Chapter | tuple[float | str, float | str]
+
+
+@contextmanager
+def opened(
+    video: Video, settings: Settings, tools: Tools = (), progress: Progress | None = quietly
+) -> Iterator[tuple[Volume, View]]:
+    """A video's index. A file is indexed first, unless `progress` is None."""
+    home = settings.home
+    if (key := catalog.known_stream(home, os.fspath(video))) is None:
+        file = local_file(video, home)
+        if progress is None:
+            key = catalog.file_key(home, file)
+        else:
+            key = Indexer.under(settings, tools).whole(file, progress).key
+    if not (path := catalog.index_path(home, key)).exists():
+        raise InputError(f"{shown(os.fspath(video))} has not been indexed.")
+    with Store(path) as store:
+        volume = Volume(path, store.facts(), store.tracks())
+        cache = Cache(path.parent, enabled=settings.cache)
+        yield volume, View(store, volume.end_s, Models(settings).embed_text, cache)
+
+
+def export(
+    video: Video,
+    track: str = "speech",
+    *,
+    settings: Settings | None = None,
+    tools: Tools = (),
+    progress: Progress = quietly,
+) -> list[Record]:
+    """A track's records, in time order. A file that is new is indexed first."""
+    settings, tools = settings or Settings(), list(tools)
+    if catalog.known_stream(settings.home, os.fspath(video)) is None:
+        known = Indexer.under(settings.but(captions=True), tools).tools
+        require_known(track, [tool.track for tool in known], "track")
+        settings = settings.but(captions=True) if track == CAPTION else settings
+    with opened(video, settings, tools, progress) as (volume, _), Store(volume.path) as store:
+        if (stored := volume.tracks.get(track)) is None:
+            raise InputError(f"{volume.video} has no track named {track!r}.")
+        return [record.until(stored.until_s) for record in store.records(track)]
+
+
+def notes(video: Video, *, settings: Settings | None = None) -> list[str]:
+    """What was wrong with a file that has been indexed, such as a missing end."""
+    with opened(video, settings or Settings(), progress=None) as (volume, _):
+        return volume.facts.get("problems", [])
+
+
+def frame(video: Video, at: float | str, *, settings: Settings | None = None) -> bytes:
+    """What was on screen at a moment of a video that has been indexed, as JPEG."""
+    time_s = parse_time(at)
+    with opened(video, settings or Settings(), progress=None) as (volume, view):
+        try:
+            if time_s <= volume.end_s + 1:
+                return view.jpeg(time_s)
+        except LookupError:
+            pass
+        raise InputError(
+            f"There is no frame at {format_time(time_s)}. The video has no picture then, or is "
+            f"indexed only to {format_time(volume.end_s)}."
+        )
+
+
+def summarize(
+    video: Video,
+    *,
+    settings: Settings | None = None,
+    tools: Tools = (),
+    progress: Progress = quietly,
+) -> Summary:
+    """Timed chapters, and a few sentences on the whole."""
+    settings = settings or Settings()
+    models = Models(settings)
+    with opened(video, settings, tools, progress) as (volume, view):
+        parts = chapters(view, models, Span(volume.facts.get("expired_s", 0.0), view.now_s), None)
+        text = overview(view, models, parts)
+    name = volume.video if scheme(os.fspath(video)) else os.fspath(video)
+    pictured = [part.model_copy(update={"frame_s": part.data["key_frame_s"]}) for part in parts]
+    return Summary(
+        text=text or "Nothing is said or shown.",
+        chapters=[
+            Chapter(title=part.data["title"], **citation.model_dump())
+            for part, citation in zip(parts, cite(pictured, name, volume.path.parent), strict=True)
+        ],
+        notes=volume.facts.get("problems", []),
+    )
+
+
+def clip(
+    moments: Answer | Iterable[Moment],
+    path: str | Path,
+    *,
+    video: Video | None = None,
+    margin_s: float = 0.5,
+    settings: Settings | None = None,
+) -> Path:
+    """Cuts moments to one MP4, in time order. Those that are not citations are of `video`."""
+    from scrubjay.media.cut import cut
+
+    home = (settings or Settings()).home
+    spans: dict[str, list[Span]] = {}
+    for moment in moments.citations if isinstance(moments, Answer) else moments:
+        edges = moment if isinstance(moment, tuple) else (moment.start_s, moment.end_s)
+        start_s, end_s = map(parse_time, edges)
+        source = moment.video if isinstance(moment, Citation) else video
+        if source is None or end_s < start_s:
+            raise InputError("A span needs `video=`, and must end after it starts.")
+        spans.setdefault(os.fspath(source), []).append(
+            Span(max(start_s - margin_s, 0), end_s + margin_s)
+        )
+    if not spans:
+        raise InputError("There is nothing to cut: no moment was cited.")
+    pieces = [
+        piece
+        for name, own in spans.items()
+        for span in _merged(own)
+        for piece in _pieces(name, span, home)
+    ]
+    cut(pieces, target := Path(path).expanduser())
+    return target
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for span in sorted(spans):
+        if merged and span.start_s <= merged[-1].end_s:
+            merged[-1] = Span(merged[-1].start_s, max(merged[-1].end_s, span.end_s))
+        else:
+            merged.append(span)
+    return merged
+
+
+def _pieces(video: str, span: Span, home: Path) -> list[tuple[Path, Span]]:
+    if (key := catalog.known_stream(home, video)) is None:
+        catalog.stamp(file := local_file(video, home))
+        return [(file, span)]
+    with Store(path := catalog.index_path(home, key)) as store:
+        volume = Volume(path, store.facts(), {})
+    if not (pieces := footage(volume, video, span)):
+        raise MediaError(f"No recording of {video} is kept for {volume.clock(span.start_s)}.")
+    return pieces

@@ -1,0 +1,1 @@
+"""Indexing and evaluating on a Ray cluster."""

@@ -1,0 +1,78 @@
+"""Answers to "list all the…", from every line of the transcript and the screen."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from scrubjay.evidence import Evidence
+from scrubjay.graph.answering.case import Case, Reply
+from scrubjay.graph.answering.looking import DECLINES
+from scrubjay.graph.options import listed
+from scrubjay.graph.planner.nouns import singular
+from scrubjay.prompts import render
+from scrubjay.text import first_sentence, keywords, terms
+from scrubjay.tools.confirm import shows
+from scrubjay.tools.retrieval import lines_around
+
+EXTRACTED = -1.0  # the reader's log-odds
+OF_THE_KIND = 0.5  # the text model's probability
+PART_CHARACTERS = 6000
+MAX_PART_TOKENS, MAX_NAME_TOKENS = 400, 8
+
+Item = tuple[str, Evidence]
+
+
+def listing(case: Case) -> Reply:
+    kind = singular(next(iter(case.plan.queries), "things"))
+    lines = {e.text: e for e in reversed(case.evidence) if e.text and e.track != "objects"}
+    ordered = sorted(lines.values(), key=lambda e: e.start_s)
+    read = _extracted if case.models.is_small("text") else _generated
+    items: dict[tuple[str, ...], Item] = {}
+    for name, source in list(read(case, kind, ordered)) or _seen(case, kind):
+        if key := tuple(keywords(name)):
+            items.setdefault(key, (name, source))
+    names, used = zip(*items.values(), strict=True) if items else ((), ())
+    return Reply("; ".join(names), used=used, found=bool(items))
+
+
+def _extracted(case: Case, kind: str, lines: Sequence[Evidence]) -> Iterator[Item]:
+    """The reader proposes, and the text model checks that each item is of the kind."""
+    passages = [lines_around(e.text, kind) if e.boxes else e.text for e in lines]
+    extracts = case.models.reader.extract(f"Which {kind} is mentioned?", passages)
+    for line, passage, extract in zip(lines, passages, extracts, strict=True):
+        for item in listed(extract.text) if extract.log_odds > EXTRACTED else ():
+            prompt = render("is_a", passage=passage, item=item, kind=kind)
+            is_new = not set(keywords(item)) <= set(terms(f"{kind} {case.asked.question}"))
+            if (
+                is_new
+                and case.models.text.choose([prompt], [""], ["yes", "no"])[0, 0] > OF_THE_KIND
+            ):
+                yield item, line
+
+
+def _generated(case: Case, kind: str, lines: Sequence[Evidence]) -> Iterator[Item]:
+    """An item is kept only if some line has most of its words."""
+    for part in _parts(lines):
+        prompt = render("list", lines=part, question=case.asked.question)
+        for written in case.models.text.generate([prompt], MAX_PART_TOKENS).splitlines():
+            item = re.sub(r"^\s*(?:[-*•]|\d+[.)])\s+", "", written).strip(" .")
+            wanted = set(keywords(item))
+            shared = [len(wanted & set(terms(line.text))) for line in part]
+            if wanted and DECLINES not in item.upper() and max(shared) >= len(wanted) / 2:
+                yield item, part[shared.index(max(shared))]
+
+
+def _parts(lines: Sequence[Evidence]) -> Iterator[list[Evidence]]:
+    part: list[Evidence] = []
+    for line in lines:
+        if part and sum(len(e.text) for e in (*part, line)) > PART_CHARACTERS:
+            yield part
+            part = []
+        part.append(line)
+    yield from [part] if part else []
+
+
+def _seen(case: Case, kind: str) -> Iterator[Item]:
+    for frame in sorted(case.frames, key=lambda e: e.start_s):
+        if shows(case.view, case.models, frame.frame_s or 0.0, f"any {kind}") > 0:
+            prompt = [case.image(frame), render("name_it", kind=kind)]
+            yield first_sentence(case.models.vision.generate(prompt, MAX_NAME_TOKENS)), frame

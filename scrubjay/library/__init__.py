@@ -1,0 +1,1 @@
+"""Many videos: finding, fetching, indexing, searching and forgetting them."""

@@ -1,0 +1,235 @@
+"""A copy of the library's vectors on a Chroma server, for more than fits in memory.
+
+The indexes stay the truth. A video's marker is written after its records, so a copy that was cut
+short is made again.
+"""
+
+import hashlib
+import json
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from scrubjay.errors import InputError, StoreError
+from scrubjay.extras import require
+from scrubjay.index import catalog
+from scrubjay.index.store import Store
+from scrubjay.ingest.files import Progress
+from scrubjay.library.archive import Archive
+from scrubjay.library.exact import Exact
+from scrubjay.library.matches import (
+    KINDS,
+    Finder,
+    Kind,
+    Match,
+    Table,
+    inflections,
+    is_comparable,
+    model_of,
+    rarity,
+)
+from scrubjay.library.scope import Member, Period, Scope
+from scrubjay.library.volumes import Volume, volume_at, volumes
+from scrubjay.models.cast import Models
+from scrubjay.records import Floats
+
+T = TypeVar("T")
+
+PREFIX, MARKERS = "scrubjay-", "scrubjay-videos"
+BATCH = 2000
+# Queries are texts and records may be pictures, which makes the graph harder to search than usual.
+GRAPH = {"space": "ip", "max_neighbors": 32, "ef_construction": 128, "ef_search": 400}
+RETRY_AFTER_S = (0.5, 1, 2, 4, 8)  # long enough for a server to restart
+RARE_WORDS, RARE = 3, 50  # a word that no more records have is also looked up as it stands
+
+
+class Mirror:
+    def __init__(self, models: Models) -> None:
+        if not (url := models.settings.chroma_url):
+            raise InputError("Set chroma_url to a Chroma server, such as http://localhost:8000.")
+        self._models, self._url = models, url
+
+    def update(self, index_path: Path) -> bool:
+        """Copies a whole file's index, unless the server has it as it is."""
+        volume = volume_at(index_path)
+        if volume is None or volume.is_stream or not volume.is_whole:
+            return False
+        key, version = volume.key, self._version(volume)
+        held = self.call(MARKERS, "get", ids=[key])["metadatas"]
+        if stale := not held or held[0]["version"] != version:
+            self.remove(key)
+            for kind in KINDS:
+                if is_comparable(volume, kind, model_of(kind, self._models)):
+                    self._add(volume, kind)
+            self.call(
+                MARKERS, "upsert", ids=[key], embeddings=[[1.0]], metadatas=[{"version": version}]
+            )
+        with Store(index_path) as store:
+            store.set_fact("mirror", [self._url, version])
+        return stale
+
+    def remove(self, key: str) -> bool:
+        held = bool(self.call(MARKERS, "get", ids=[key])["ids"])
+        self.call(MARKERS, "delete", ids=[key])
+        for name in self._retrying(lambda: [c.name for c in _client(self._url).list_collections()]):
+            if name.startswith(PREFIX) and name != MARKERS:
+                self.call(name, "delete", where={"key": key})
+        return held
+
+    def rebuild(self, progress: Progress) -> int:
+        """From this home and the archive. What neither has is removed."""
+        settings = self._models.settings
+        local = {volume.key: volume.path for volume in volumes(settings.home)}
+        archive = Archive(settings.archive) if settings.archive else None
+        keys = list(dict.fromkeys([*local, *(archive.keys() if archive else ())]))
+        held = set(self._keys())
+        for key in held - set(keys):
+            self.remove(key)
+        copied = 0
+        for done, key in enumerate(keys, 1):
+            if key in local:
+                copied += self.update(local[key])
+            elif archive and key not in held:
+                with TemporaryDirectory() as scratch:
+                    archive.fetch(key, Path(scratch))
+                    copied += self.update(catalog.index_path(Path(scratch), key))
+            progress(done, len(keys))
+        return copied
+
+    def finders(self, scope: Scope, members: Sequence[Member]) -> list[Finder]:
+        """Streams, and files that have not been copied as they now are, are searched exactly."""
+        copied = {
+            m.volume.key: m.video
+            for m in members
+            if m.volume.facts.get("mirror") == [self._url, self._version(m.volume)]
+        }
+        if copied and not self.call(MARKERS, "count"):
+            raise StoreError(f"The Chroma server at {self._url} is empty. Run `scrubjay mirror`.")
+        rest = [member for member in members if member.volume.key not in copied]
+        if scope.everything:
+            local = {volume.key for volume in volumes(self._models.settings.home)}
+            where = _within(scope.period, sorted(local - copied.keys()))
+        elif copied:
+            where = {"key": {"$in": list(copied)}}
+        else:
+            return [Exact(rest)]
+        return [Exact(rest), _Remote(self, where, copied)]
+
+    def name(self, kind: Kind) -> str:
+        """Vectors from two models cannot be compared, so each has its own collection."""
+        model = hashlib.sha256(model_of(kind, self._models).encode()).hexdigest()[:12]
+        return f"{PREFIX}{kind}-{model}"
+
+    def call(self, name: str, method: str, **arguments: Any) -> Any:
+        """A method of a collection. It has no embedder, or Chroma would download its own."""
+
+        def attempt() -> Any:
+            options = {"configuration": {"hnsw": GRAPH}, "embedding_function": None}
+            collection = _client(self._url).get_or_create_collection(name, **options)
+            return getattr(collection, method)(**arguments)
+
+        return self._retrying(attempt)
+
+    def _add(self, volume: Volume, kind: Kind) -> None:
+        table = Table.read(volume, kind)
+        shared = {"key": volume.key, "video": volume.video, "recorded": float(volume.recorded or 0)}
+        for first in range(0, len(table.tracks), BATCH):
+            rows = range(first, min(first + BATCH, len(table.tracks)))
+            batch = {
+                "ids": [f"{volume.key}:{row}" for row in rows],
+                "embeddings": table.vectors[rows],
+                "documents": [f" {table.terms[row]} " for row in rows] if kind == "words" else None,
+                "metadatas": [shared | {"row": json.dumps(table.row(row))} for row in rows],
+            }
+            self.call(self.name(kind), "upsert", **batch)
+
+    def _keys(self) -> Iterator[str]:
+        for offset in range(0, self.call(MARKERS, "count"), BATCH):
+            yield from self.call(MARKERS, "get", limit=BATCH, offset=offset, include=[])["ids"]
+
+    def _version(self, volume: Volume) -> str:
+        tracks = [asdict(track) for _, track in sorted(volume.tracks.items())]
+        described = [tracks, volume.video, volume.recorded, [self.name(kind) for kind in KINDS]]
+        return hashlib.sha256(json.dumps(described).encode()).hexdigest()[:16]
+
+    def _retrying(self, attempt: Callable[[], T]) -> T:
+        """Every request here can be repeated safely."""
+        errors = require("chromadb", "chroma").errors
+        import httpx
+
+        for wait_s in (*RETRY_AFTER_S, 0):
+            try:
+                return attempt()
+            except (httpx.TransportError, ValueError, errors.InternalError) as error:
+                cause = str(error)  # the client gives a ValueError for a refused connection
+                time.sleep(wait_s)
+            except errors.ChromaError as error:
+                cause = str(error)
+                break
+        raise StoreError(f"Cannot use the Chroma server at {self._url}: {cause.rstrip('.?')}.")
+
+
+@dataclass(frozen=True)
+class _Remote:
+    mirror: Mirror
+    where: dict[str, Any] | None
+    names: dict[str, str]  # of the videos, as the user knows them
+
+    def find(self, kind: Kind, vector: Floats, words: Sequence[str], limit: int) -> list[Match]:
+        call = partial(self.mirror.call, self.mirror.name(kind))
+        parts = ["metadatas", "documents"]
+        near = call(
+            "query",
+            query_embeddings=[vector],
+            n_results=limit,
+            where=self.where,
+            include=[*parts, "distances"],
+        )
+        found = {
+            id_: (fields, terms or "", 1 - distance)
+            for id_, fields, terms, distance in zip(
+                *(near[k][0] for k in ("ids", *parts, "distances")), strict=True
+            )
+        }
+        weights = dict.fromkeys(words, rarity(RARE, 2 * RARE))
+        # Chroma does not rank by words, so only the rare ones are worth looking up: codes and names.
+        for word in sorted(words, key=lambda word: (word.isalpha(), -len(word)))[:RARE_WORDS]:
+            having = {"where": self.where, "where_document": {"$contains": f" {word} "}}
+            got = call("get", **having, limit=RARE, include=[*parts, "embeddings"])
+            weights[word] = rarity(len(got["ids"]), 2 * RARE)
+            for id_, fields, terms, own in zip(
+                *(got[k] for k in ("ids", *parts, "embeddings")), strict=True
+            ):
+                found[id_] = fields, terms, float(own @ vector)
+        total = sum(weights.values()) or 1.0
+        matches = []
+        for fields, terms, similarity in found.values():
+            key, shared = fields["key"], (w for w in weights if re.search(inflections(w), terms))
+            described = (key, self.names.get(key, fields["video"]), *json.loads(fields["row"]))
+            overlap = sum(weights[word] for word in shared) / total
+            matches.append(Match._make((*described, similarity, overlap)))
+        return matches
+
+
+def _within(period: Period, left_out: list[str]) -> dict[str, Any] | None:
+    conditions: list[dict[str, Any]] = [{"key": {"$nin": left_out}}] if left_out else []
+    if period != Period():
+        start, end = max(period.start, 1.0), min(period.end, 1e12)
+        conditions += [{"recorded": {"$gte": start}}, {"recorded": {"$lt": end}}]
+    return {"$and": conditions} if len(conditions) > 1 else next(iter(conditions), None)
+
+
+@cache
+def _client(url: str) -> Any:
+    chromadb = require("chromadb", "chroma")
+    parts = urlsplit(url)
+    return chromadb.HttpClient(
+        url, parts.port or (443 if parts.scheme == "https" else 80), parts.scheme == "https",
+        settings=chromadb.Settings(anonymized_telemetry=False),
+    )  # fmt: skip

@@ -1,0 +1,146 @@
+"""Which videos a search or a question covers: by name, folder and recording date."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from scrubjay.errors import InputError, MediaError
+from scrubjay.index import catalog
+from scrubjay.ingest.files import Progress, due_tools, quietly
+from scrubjay.library.indexing import Indexer, batch_is_running
+from scrubjay.library.sources import find_videos, local_file
+from scrubjay.library.volumes import Volume, volume_at, volumes
+from scrubjay.records import EVERYTHING, Span
+
+Day = date | str | None
+
+
+class Period(NamedTuple):
+    """Half-open, in Unix seconds."""
+
+    start: float = -math.inf
+    end: float = math.inf
+
+    @classmethod
+    def of(cls, since: Day, until: Day) -> "Period":
+        """Both days are included, in the local zone."""
+        period = cls(_edges(since)[0], _edges(until)[1])
+        if period.start >= period.end:
+            raise InputError(f"The date {since} is after {until}.")
+        return period
+
+    def part_of(self, volume: Volume) -> Span | None:
+        """All of a file or none of it, and of a camera the hours that fall inside."""
+        if volume.origin is not None:
+            span = Span(max(self.start - volume.origin, 0.0), self.end - volume.origin)
+            return span if span.start_s < min(span.end_s, volume.end_s) else None
+        return EVERYTHING if self.holds(volume.recorded) else None
+
+    def holds(self, moment: float | None) -> bool:
+        return self == Period() or (moment is not None and self.start <= moment < self.end)
+
+
+class Member(NamedTuple):
+    video: str  # as the user knows it
+    volume: Volume
+    span: Span
+
+
+@dataclass
+class Scope:
+    members: list[Member] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what is left out, and why
+    period: Period = field(default_factory=Period)
+    everything: bool = False  # the whole library, of which this home may hold only some
+
+
+def whole_library(home: Path, period: Period) -> Scope:
+    """Less any file that has since been replaced or edited."""
+    scope, held = Scope(period=period, everything=True), volumes(home)
+    files = [Path(volume.video) for volume in held if not volume.is_stream]
+    keys = catalog.current_keys(home, files, hashing=files)
+    for volume in held:
+        if not volume.readable:
+            scope.notes.append(f"{volume.path} cannot be read, and is left out.")
+        elif keys.get(Path(volume.video), volume.key) == volume.key or volume.is_stream:
+            _admit(scope, volume.video, volume)
+    return scope
+
+
+def named(
+    videos: Sequence[str], period: Period, indexer: Indexer, progress: Progress = quietly
+) -> Scope:
+    """Indexes what is new or stale, unless a batch is already at work."""
+    home, scope = indexer.models.settings.home, Scope(period=period)
+    held = {volume.key: volume for volume in volumes(home)}
+    streams = {video: key for video in videos if (key := catalog.known_stream(home, video))}
+    for name, key in streams.items():
+        _admit(scope, name, held[key])
+    given = [video for video in videos if video not in streams]
+    files = [local_file(video, home) for video in find_videos(given)]
+    for path in set(files) & {Path(video).expanduser() for video in given}:
+        catalog.stamp(path)  # a file that was named must exist, where one in a folder may be bad
+    seen_at = {volume.video for volume in held.values()}
+    keys = catalog.current_keys(home, files, [f for f in files if str(f.absolute()) in seen_at])
+    pending = []
+    for path in files:
+        volume = held.get(keys.get(path, ""))
+        if volume and not due_tools(indexer.tools, volume.tracks, indexer.models, path):
+            _admit(scope, str(path), volume)
+        elif _may_be_inside(path, period):
+            pending.append(path)
+    if pending and batch_is_running(home):
+        scope.notes.append(f"Indexing is under way: {len(pending)} videos are not yet whole.")
+    else:
+        for outcome in indexer.batch(list(map(str, pending)), lambda _, *done: progress(*done)):
+            if outcome.indexed:
+                keys[Path(outcome.video)] = outcome.indexed.key
+            else:
+                scope.notes.append(outcome.error)
+    for path in pending:
+        if path in keys and (volume := volume_at(catalog.index_path(home, keys[path]))):
+            _admit(scope, str(path), volume)
+    scope.members = list({m.volume.key: m for m in reversed(scope.members)}.values())[::-1]
+    return scope
+
+
+def _admit(scope: Scope, video: str, volume: Volume) -> None:
+    if volume.readable and (span := scope.period.part_of(volume)):
+        scope.members.append(Member(video, volume, span))
+
+
+def _may_be_inside(path: Path, period: Period) -> bool:
+    from scrubjay.media.dates import recorded_at
+
+    try:
+        return period == Period() or period.holds(recorded_at(path))
+    except (MediaError, OSError):  # indexing will say what is wrong with it
+        return True
+
+
+def _edges(day: Day) -> tuple[float, float]:
+    if not day:
+        return -math.inf, math.inf
+    if isinstance(day, datetime):
+        return day.timestamp(), day.timestamp()
+    if isinstance(day, str):
+        typed = day.strip().lower()
+        days_ago = {"today": 0, "yesterday": 1}.get(typed)
+        try:
+            if days_ago is not None:
+                day = date.today() - timedelta(days_ago)
+            elif spelled := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", typed):
+                day = date(*map(int, spelled.groups()))
+            elif ":" in typed:
+                return _edges(datetime.fromisoformat(typed.upper()))
+            else:
+                day = date.fromisoformat(typed)
+        except ValueError:
+            raise InputError(
+                f"Cannot read {day!r} as a date. Write 2026-03-14, today or yesterday."
+            ) from None
+    return datetime.combine(day, time.min).timestamp(), datetime.combine(day, time.max).timestamp()

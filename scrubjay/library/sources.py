@@ -1,0 +1,106 @@
+"""What a user can name as a video: a file, a folder, a web address, or an object in a store."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path, PurePath
+from urllib.parse import urlsplit
+
+from scrubjay.errors import InputError, MediaError
+
+Video = str | os.PathLike[str]
+Videos = Video | Iterable[Video]
+
+MEDIA_SUFFIXES = frozenset(
+    ".mp4 .m4v .mov .mkv .webm .avi .ts .mts .m2ts .mpg .mpeg .flv .wmv .3gp .ogv .mxf .gif "  # noqa: SIM905
+    ".mp3 .m4a .wav .flac .ogg .opus .aac".split()
+)
+DOWNLOADS, UPLOADS = "downloads", "uploads"  # under the home: videos that Scrubjay itself keeps
+WEB = ("http", "https")
+_LIVE = ("rtsp", "rtsps", "rtmp", "rtmps", "srt", "udp")
+
+
+def listed(videos: Videos) -> list[str]:
+    several = [videos] if isinstance(videos, str | os.PathLike) else videos
+    return [os.fspath(video) for video in several]
+
+
+def scheme(video: str) -> str:
+    """Of an address; empty for a path."""
+    match = re.match(r"([a-z][a-z0-9+]+)://", video, re.IGNORECASE)
+    return match[1].lower() if match else ""
+
+
+def shown(video: str) -> str:
+    """Without the parts of an address that may be secret."""
+    if not scheme(video):
+        return video
+    host, _, path = video.partition("://")[2].rpartition("@")[2].partition("/")
+    return re.split("[?#]", f"{scheme(video)}://{host}/{path}")[0]
+
+
+def find_videos(paths: Videos) -> list[str]:
+    """The files and addresses among the paths, and the videos under the folders."""
+    found = []
+    for given in listed(paths):
+        inside = _under(given)
+        if inside == []:
+            raise InputError(f"There are no videos under {shown(given)}.")
+        found += inside or [given if scheme(given) else str(Path(given).expanduser())]
+    return list(dict.fromkeys(found))
+
+
+def videos_under(folder: Path) -> list[str]:
+    """Hidden files and folders are left out."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [str(Path(parent, name)) for name in names if _is_video(name)]
+    return sorted(found)
+
+
+def is_folder(video: str) -> bool:
+    if scheme(video) in ("", *WEB, *_LIVE):
+        return os.path.isdir(os.path.expanduser(video))  # noqa: PTH111, PTH112  these never raise
+    return _under(video) is not None
+
+
+def local_file(video: Video, home: Path) -> Path:
+    """The file itself, or for an address, its download."""
+    video = os.fspath(video)
+    if not scheme(video):
+        return Path(video).expanduser()
+    if scheme(video) == "file":
+        from scrubjay.sheet import path_of
+
+        return Path(path_of(video))
+    if scheme(video) in _LIVE:
+        raise MediaError("That is a stream. Use `scrubjay watch`, then ask by its name.")
+    from scrubjay.library import downloads
+
+    fetch = downloads.from_web if scheme(video) in WEB else downloads.from_store
+    return fetch(video, download_folder(video, home))
+
+
+def download_folder(address: str, home: Path) -> Path:
+    return home / DOWNLOADS / hashlib.sha256(address.encode()).hexdigest()[:16]
+
+
+def _under(given: str) -> list[str] | None:
+    """None for anything but a folder."""
+    if not scheme(given):
+        return videos_under(Path(given).expanduser()) if is_folder(given) else None
+    if scheme(given) in (*WEB, *_LIVE) or _is_video(urlsplit(given).path):
+        return None
+    from scrubjay.library.stores import opened
+
+    with opened(given) as (store, root):
+        if not store.isdir(root):
+            return None
+        return [store.unstrip_protocol(path) for path in store.find(root) if _is_video(path)]
+
+
+def _is_video(name: str) -> bool:
+    path = PurePath(name)
+    return path.suffix.lower() in MEDIA_SUFFIXES and not path.name.startswith(".")

@@ -1,0 +1,160 @@
+"""Chapters and a summary. A small model's part is to pick words, not to write them."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from scrubjay.evidence import CHAPTERS, Evidence
+from scrubjay.index.view import View
+from scrubjay.models.cast import Models
+from scrubjay.prompts import render
+from scrubjay.records import Floats, Record, Span, vectors
+from scrubjay.text import first_sentence, keywords
+from scrubjay.tools.base import Inquiry, Tool
+from scrubjay.tools.embedding import EMBEDDING
+from scrubjay.tools.outline import outline
+
+TITLE_CHARACTERS = 64
+SENTENCES, SUMMARY_SENTENCES = 2, 5
+ENOUGH_WORDS = 5  # that carry meaning; a sentence with fewer says little alone
+HEADING_SHARE = 0.4  # of a chapter, that a heading must stay up for
+HEADING_HEIGHT = 0.04  # of the frame
+REDUNDANCY = 0.5
+PROMPT_SENTENCES = 60
+MAX_TOKENS = {"chapter": 120, "summary": 256, "describe": 32}
+
+
+class Chapters(Tool):
+    name = CHAPTERS
+    description = "Outlines the video in chapters, for questions about all of it."
+
+    def gather(self, inquiry: Inquiry) -> Iterator[Evidence]:
+        if inquiry.plan.look == "coverage":
+            span = Span(inquiry.span.start_s, min(inquiry.span.end_s, inquiry.view.now_s))
+            # The vision model will see frames anyway, unless the summary is itself the answer.
+            describes = inquiry.models.is_small("vision") and not inquiry.options
+            yield from chapters(inquiry.view, inquiry.models, span, SUMMARY_SENTENCES * describes)
+
+
+def chapters(view: View, models: Models, span: Span, described: int | None) -> list[Evidence]:
+    """Each has a `title` in its data. A frame is described for the chapters that have no words,
+    if they are among the `described` longest."""
+    parts = outline(view, span) if span.end_s > span.start_s else []
+    longest = sorted(parts, key=lambda part: part.start_s - part.end_s)[:described]
+    return [_chapter(view, models, part, may_describe=part in longest) for part in parts]
+
+
+def overview(view: View, models: Models, parts: Sequence[Evidence]) -> str:
+    """A few sentences on the whole."""
+    parts = [part for part in parts if part.text]
+    if len(parts) < 2 or models.is_small("text"):
+        longest = sorted(parts, key=lambda part: part.start_s - part.end_s)[:SUMMARY_SENTENCES]
+        leads = [
+            part.text if len(parts) == 1 else part.data["lead"] for part in parts if part in longest
+        ]
+        return " ".join(dict.fromkeys(map(_as_sentence, leads)))
+    return _written(view, models, "summary", parts[0].start_s, chapters=parts)
+
+
+def central(meanings: Floats, worth: Sequence[float], count: int) -> list[int]:
+    """The texts nearest to the mean and unlike each other, best first."""
+    merit = meanings @ meanings.mean(axis=0) * np.array(worth)
+    chosen: list[int] = []
+    for _ in range(min(count, len(meanings))):
+        repeated = (meanings @ meanings[chosen].T).max(axis=1, initial=0)
+        scores = merit - REDUNDANCY * merit.max() * repeated**2
+        scores[chosen] = -np.inf
+        chosen.append(int(scores.argmax()))
+    return chosen
+
+
+def _chapter(view: View, models: Models, span: Span, *, may_describe: bool) -> Evidence:
+    frame_s, slide = _key_frame_s(view, span), _slide(view, span)
+    heading = slide.text.partition("\n")[0] if slide else ""
+    small = models.is_small("text")
+    said = _picked(view, "speech", span, SENTENCES if small else PROMPT_SENTENCES)
+    shown = [first_sentence(record.text) for record in _picked(view, "caption", span, 1)]
+    if not (said or slide or shown) and frame_s is not None and may_describe:
+        shown = [_described(view, models, frame_s)]
+    written = [": ".join(slide.text.splitlines()[:2])] if slide else []
+    spoken = [record.text for record in sorted(said, key=lambda record: record.start_s)]
+    lead = next(iter([record.text for record in said] or written or shown), "")
+    title, text = heading or lead, " ".join(spoken or written or shown)
+    if not small and text:
+        on_screen = slide.text if slide else ""
+        reply = _written(
+            view, models, "chapter", span.start_s, said=spoken, on_screen=on_screen, shown=shown
+        )
+        first, _, rest = reply.partition("\n")
+        if rest.strip():  # else the model ignored the form, and the picked words stand
+            title, text = (
+                re.sub(r"(?i)^\W*(title|summary)\W*", "", t).strip(" \n#*") for t in (first, rest)
+            )
+    title = title.rstrip(".")
+    if len(title) > TITLE_CHARACTERS:
+        title = textwrap.wrap(title, TITLE_CHARACTERS - 1)[0].rstrip(",;:") + "…"
+    data = {"title": title, "lead": lead, "key_frame_s": frame_s}
+    return Evidence(
+        start_s=span.start_s, end_s=span.end_s, text=text, track=CHAPTERS, score=0.5, data=data
+    )
+
+
+def _picked(view: View, track: str, span: Span, count: int) -> list[Record]:
+    records = [
+        record
+        for record in view.records(track, span)
+        if record.text and span.start_s <= (record.start_s + record.end_s) / 2 < span.end_s
+    ]
+    if not records:
+        return []
+    worth = [min(len(keywords(record.text)) / ENOUGH_WORDS, 1.0) for record in records]
+    return [records[i] for i in central(view.text_vectors(records, track), worth, count)]
+
+
+def _slide(view: View, span: Span) -> Record | None:
+    """The text whose first line is large, and stays up for much of the chapter."""
+    stays_s: Counter[str] = Counter()
+    first: dict[str, Record] = {}
+    for record in view.records("text", span):
+        heading = record.text.partition("\n")[0]
+        heights = [box.bottom - box.top for box in record.boxes if box.label in heading]
+        if re.search(r"[^\W\d_]{3}", heading) and max(heights, default=0) > HEADING_HEIGHT:
+            stays_s[heading] += min(record.end_s, span.end_s) - max(record.start_s, span.start_s)
+            first.setdefault(heading, record)
+    least_s = HEADING_SHARE * (span.end_s - span.start_s)
+    return next((first[name] for name, s in stays_s.most_common(1) if s > least_s), None)
+
+
+def _key_frame_s(view: View, span: Span) -> float | None:
+    """The picture most like all the chapter's."""
+    if not (records := view.records(EMBEDDING, span)):
+        return None
+    spans = np.clip([record.span for record in records], *span)
+    pictures = vectors(records)
+    likeness = pictures @ (np.diff(spans)[:, 0] @ pictures)
+    return float(spans[likeness.argmax(), 0])
+
+
+def _described(view: View, models: Models, time_s: float) -> str:
+    def describe() -> str:
+        image = view.picture(time_s)
+        return first_sentence(models.vision.generate([image, ask], MAX_TOKENS["describe"]))
+
+    ask = render("describe")
+    return view.remember(time_s, ["describe", models.name("vision"), ask], describe)
+
+
+def _written(view: View, models: Models, name: str, time_s: float, **values: object) -> str:
+    prompt = render(name, **values)
+    return view.remember_text(
+        time_s,
+        [models.name("text"), prompt],
+        lambda: models.text.generate([prompt], MAX_TOKENS[name]),
+    )
+
+
+def _as_sentence(text: str) -> str:
+    return text if re.search(r"[.?!。？！…]$", text) else f"{text}."
