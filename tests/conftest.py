@@ -1,10 +1,12 @@
 import os
+import shutil
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
 import scrubjay
-from tests.footage import DEMO
+from tests.footage import DEMO, photo, sign, talk
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -46,3 +48,44 @@ def models(shared_home):
     from scrubjay.models.cast import Models
 
     return Models(scrubjay.Settings(home=shared_home))
+
+
+@pytest.fixture(scope="session")
+def shelf(tmp_path_factory, shared_home):
+    """A folder of four dated videos and a broken one, indexed in a home of its own."""
+    root = tmp_path_factory.mktemp("shelf")
+    folder, settings = root / "videos", scrubjay.Settings(home=root / "home")
+    videos = {
+        "budget": talk(
+            folder / "meetings" / "2026-03-02 budget.mp4",
+            [(6, sign("Invoice\nNumber Q5521")), (3, photo("coffee"))],
+            ["The budget for next year is nine million euros.", "We will open a branch in Vienna."],
+        ),
+        "hiring": talk(
+            folder / "meetings" / "hiring_20260410.mp4",
+            [(6, photo("astronaut"))],
+            ["Our new head of design is Marta.", "She is moving here from Dublin."],
+        ),
+        "launch": talk(
+            folder / "trips" / "2026-05-20 launch.mp4",
+            [(3, photo("rocket")), (3, photo("cat"))],
+            ["The launch was delayed by lightning."],
+        ),
+        "pets": talk(folder / "trips" / "2025-12-24 pets.mp4", [(4, photo("cat"))]),
+    }
+    (folder / "trips" / "broken.mp4").write_text("not a video")
+    steps = []
+    outcomes = scrubjay.index_videos(
+        folder, settings=settings, progress=lambda *step: steps.append(step)
+    )
+    videos = {name: str(path) for name, path in videos.items()}
+    return SimpleNamespace(
+        folder=folder, settings=settings, outcomes=outcomes, steps=steps, **videos
+    )
+
+
+@pytest.fixture
+def own_shelf(shelf, home):
+    """The same, with a copy of the home that a test may change."""
+    shutil.copytree(shelf.settings.home, home)
+    return shelf

@@ -1,11 +1,16 @@
 """Small real media files, made from drawn signs and the demo's photographs and voice."""
 
+import os
+import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import cache
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import av
@@ -15,6 +20,7 @@ from PIL import Image, ImageDraw, ImageFont
 from scrubjay import Settings
 from scrubjay.index import catalog
 from scrubjay.index.store import Store
+from scrubjay.media.subtitles import Cue, write_subtitles
 
 ROOT = Path(__file__).parent.parent
 DEMO = ROOT / "evals" / "demo" / "demo.mp4"
@@ -141,3 +147,37 @@ def eventually(condition, timeout_s=60):
 def listening(port):
     with socket.socket() as client:
         return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+def talk(path, shots, lines=(), **options):
+    """A video with subtitles for its words, one line every three seconds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    cues = [Cue(3 * i + 0.2, 3 * i + 2.8, line) for i, line in enumerate(lines)]
+    if cues:
+        path.with_suffix(".srt").write_text(write_subtitles(cues, "srt"), encoding="utf-8")
+    return write(path, shots, rate=2, **options)
+
+
+@contextmanager
+def serving(port, *arguments, **options):
+    """A program that listens on loopback, for as long as the block lasts."""
+    program = Path(sys.executable).with_name(arguments[0])
+    process = subprocess.Popen(
+        [program, *map(str, arguments[1:])], start_new_session=True, **options
+    )
+    try:
+        eventually(lambda: process.poll() is not None or listening(port), 120)
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+@contextmanager
+def handling(handler):
+    """An HTTP server on loopback, in this process."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()

@@ -24,6 +24,8 @@ from scrubjay.tools.captioner import CAPTION
 from scrubjay.tools.chapters import chapters, overview
 from scrubjay.tools.registry import Tools
 
+MARGIN_S = 0.5  # so that a cut takes no part of a word
+
 Moment = Citation | Chapter | tuple[float | str, float | str]
 
 
@@ -118,7 +120,7 @@ def clip(
     path: str | Path,
     *,
     video: Video | None = None,
-    margin_s: float = 0.5,
+    margin_s: float = MARGIN_S,
     settings: Settings | None = None,
 ) -> Path:
     """Cuts moments to one MP4, in time order. Those that are not citations are of `video`."""

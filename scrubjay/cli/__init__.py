@@ -1,13 +1,14 @@
 """The `scrubjay` command. Each subcommand imports what it needs, so that the others start fast."""
 
+import logging
 import os
 import sys
 
 import typer
 
-from scrubjay.cli import asking, evaluating, library, watching
+from scrubjay.cli import asking, evaluating, library, models, reading, serving, watching
 from scrubjay.cli.allocator import reuse_freed_memory
-from scrubjay.cli.terminal import complain
+from scrubjay.cli.terminal import Notes, complain
 from scrubjay.errors import ScrubjayError
 
 app = typer.Typer(
@@ -18,13 +19,22 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(asking.ask)
+app.command()(asking.chat)
+app.command()(library.search)
+app.command()(reading.summarize)
+app.command()(reading.clip)
+app.command()(reading.export)
 app.command()(library.index)
-app.command()(library.export)
 app.command("list")(library.list_videos)
 app.command()(library.forget)
+app.command()(library.mirror)
 app.command()(watching.watch)
+app.command()(serving.serve)
+app.command()(serving.mcp)
 app.command("eval")(evaluating.evaluate)
 app.command()(evaluating.compare)
+app.command()(models.train_ranker)
+app.command()(models.doctor)
 
 
 def main() -> None:
@@ -33,8 +43,13 @@ def main() -> None:
         f"./{word}" if word.startswith("-") and "." in word and os.path.isfile(word) else word  # noqa: PTH113
         for word in sys.argv[1:]
     ]
-    if arguments[:1] != ["watch"]:  # which runs for weeks, and must give memory back
+    if arguments[:1] not in (
+        ["watch"],
+        ["serve"],
+        ["mcp"],
+    ):  # which run for weeks, and must give memory back
         reuse_freed_memory()
+    logging.getLogger("scrubjay").addHandler(Notes())
     try:
         app(arguments, prog_name="scrubjay")
     except ScrubjayError as error:

@@ -4,7 +4,15 @@ from typing import Annotated, Any
 
 import typer
 
-from scrubjay.cli.terminal import AsJson, SettingsFile, load_settings, progress_bar, say, say_json
+from scrubjay.cli.terminal import (
+    AsJson,
+    Ray,
+    SettingsFile,
+    load_settings,
+    progress_bars,
+    say,
+    say_json,
+)
 
 MAX_LISTED = 10
 
@@ -12,7 +20,7 @@ MAX_LISTED = 10
 def evaluate(
     suite: Annotated[Path, typer.Argument(help="A suite, or a benchmark's own annotation file.")],
     out: Annotated[Path | None, typer.Option(help="The run's folder. A run there resumes.")] = None,
-    video_root: Annotated[Path | None, typer.Option(help="Default: the suite's folder.")] = None,
+    video_root: Annotated[str | None, typer.Option(help="Default: the suite's folder.")] = None,
     preset: Annotated[str | None, typer.Option(help="A published method or a baseline.")] = None,
     without: Annotated[list[str] | None, typer.Option(help="A tool to switch off.")] = None,
     kind: Annotated[list[str] | None, typer.Option(help="Only this kind or group.")] = None,
@@ -22,6 +30,7 @@ def evaluate(
     seed: Annotated[int, typer.Option(help="For the sample.")] = 0,
     judge: Annotated[str | None, typer.Option(help="A text model to mark open tasks.")] = None,
     subtitles: Annotated[bool, typer.Option("--subtitles", help="Use Video-MME's own.")] = False,
+    ray: Ray = None,
     no_cache: Annotated[bool, typer.Option("--no-cache", help="For timings.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only check the suite.")] = False,
     as_json: AsJson = False,
@@ -46,9 +55,15 @@ def evaluate(
         _list("missing videos", plan.missing, len(plan.missing))
         return _list("broken rows", plan.broken, len(plan.broken))
 
-    with progress_bar(f"Asking {suite.name}") as progress:
+    with progress_bars() as bars:
         run = evals.evaluate(
-            suite, out=out, judge=judge, subtitles=subtitles, progress=progress, **shared
+            suite,
+            out=out,
+            judge=judge,
+            subtitles=subtitles,
+            ray=ray,
+            progress=bars.of(f"Asking {suite.name}"),
+            **shared,
         )
     figures = run.summary()
     if as_json:

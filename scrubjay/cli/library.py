@@ -1,108 +1,129 @@
 from dataclasses import asdict
 from enum import StrEnum
-from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from scrubjay.cli.terminal import (
     AsJson,
+    Ray,
     SettingsFile,
+    Since,
+    Until,
     complain,
+    indexing_bar,
     load_settings,
-    progress_bar,
+    progress_bars,
     say,
     say_json,
+    show_citations,
 )
 from scrubjay.clock import format_time
-from scrubjay.errors import ScrubjayError
+
+if TYPE_CHECKING:
+    from scrubjay.library.indexing import Outcome
 
 
-class Format(StrEnum):
-    json = "json"
-    srt = "srt"
-    vtt = "vtt"
+class By(StrEnum):
+    both = "both"
+    words = "words"
+    look = "look"
 
 
 def index(
-    paths: Annotated[list[Path], typer.Argument(help="Files, or folders of them.")],
+    paths: Annotated[list[str], typer.Argument(help="Files, folders or addresses.")],
     captions: Annotated[bool, typer.Option("--captions", help="Also caption each event.")] = False,
+    ray: Ray = None,
     as_json: AsJson = False,
     settings: SettingsFile = None,
 ) -> None:
     """Index videos ahead of time. What is already done is skipped."""
-    from scrubjay import api
+    from scrubjay.api.library import index_videos
 
-    chosen, failed, done = load_settings(settings, captions=captions), [], []
-    for path in api.find_videos(paths):
-        try:
-            with progress_bar(f"Indexing {path.name}") as progress:
-                indexed = api.index_video(path, settings=chosen, progress=progress)
-        except ScrubjayError as error:
-            complain(f"Error: {error}")
-            failed.append(path)
-            continue
-        done.append({"video": str(path)} | asdict(indexed))
+    def report(outcome: "Outcome") -> None:
+        bars.close()
+        if outcome.indexed is None:
+            return complain(f"Error: {outcome.error}")
         if not as_json:
-            state = "indexed" if indexed.worked else "already indexed"
-            say(f"{path}: {state}, {format_time(indexed.duration_s or 0)}")
-        for note in indexed.notes:
+            state = "indexed" if outcome.indexed.worked else "already indexed"
+            say(f"{outcome.video}: {state}, {format_time(outcome.indexed.duration_s or 0)}")
+        for note in outcome.indexed.notes:
             complain(f"Note: {note}")
+        return None
+
+    chosen = load_settings(settings, captions=captions)
+    with progress_bars() as bars:
+        outcomes = index_videos(
+            paths, ray=ray, settings=chosen, progress=bars.update, on_done=report
+        )
     if as_json:
-        say_json(done)
-    if failed:
-        complain(f"Failed: {', '.join(map(str, failed))}")
+        say_json([{"video": o.video} | asdict(o.indexed) for o in outcomes if o.indexed])
+    if failed := [outcome.video for outcome in outcomes if outcome.error]:
+        complain(f"Failed: {', '.join(failed)}")
         raise typer.Exit(1)
 
 
-def export(
-    video: Annotated[str, typer.Argument(help="A file, or the name of a stream.")],
-    track: Annotated[str, typer.Option(help="speech, text, caption, or a tool's own.")] = "speech",
-    form: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.json,
+def search(
+    query: str,
+    videos: Annotated[
+        list[str] | None, typer.Argument(help="Files, folders or streams. Default: the library.")
+    ] = None,
+    by: Annotated[By, typer.Option(case_sensitive=False)] = By.both,
+    since: Since = None,
+    until: Until = None,
+    limit: int = 10,
+    as_json: AsJson = False,
     settings: SettingsFile = None,
 ) -> None:
-    """Print a track with its times."""
-    from scrubjay import api
-    from scrubjay.text import printable
+    """Find moments by their words or their look."""
+    from scrubjay.api import library
 
-    chosen = load_settings(settings)
-    with progress_bar(f"Indexing {Path(video).name}") as progress:
-        records = api.export(video, track.lower(), settings=chosen, progress=progress)
-    for note in api.notes(video, settings=chosen):
-        complain(f"Note: {note}")
-    rows = [(round(r.start_s, 3), round(r.end_s, 3), r.text) for r in records]
-    if form == Format.json:
-        say_json([dict(zip(("start_s", "end_s", "text"), row, strict=True)) for row in rows])
+    with indexing_bar(videos or []) as progress:
+        found = library.search(
+            query, videos or None, by=by.value, since=since, until=until, limit=limit,
+            settings=load_settings(settings), progress=progress,
+        )  # fmt: skip
+    if as_json:
+        say_json([citation.model_dump(mode="json") for citation in found])
+    elif found:
+        show_citations(found, named=True)
     else:
-        from scrubjay.media.subtitles import Cue, write_subtitles
-
-        cues = [Cue(start_s, end_s, printable(text)) for start_s, end_s, text in rows]
-        typer.echo(write_subtitles(cues, form).encode(), nl=False)
+        complain("Nothing matches.")
 
 
 def list_videos(as_json: AsJson = False, settings: SettingsFile = None) -> None:
     """List what has been indexed."""
-    from scrubjay.index.library import entries
+    from scrubjay.library.volumes import entries
 
     found = entries(load_settings(settings).home)
     if as_json:
         say_json([asdict(entry) for entry in found])
         return
     for entry in found:
-        size = f"{entry.size_bytes / 1e6:.1f} MB"
-        say(f"{format_time(entry.duration_s):>9}  {size:>10}  {entry.state:<9}  {entry.video}")
+        length, size = format_time(entry.duration_s), f"{entry.size_bytes / 1e6:.1f} MB"
+        say(f"{entry.recorded[:10]:<10} {length:>9}  {size:>10}  {entry.state:<9}  {entry.video}")
     if not found:
         complain("Nothing has been indexed yet.")
 
 
 def forget(
-    videos: Annotated[list[str], typer.Argument(help="Files, or the names of streams.")],
+    videos: Annotated[list[str], typer.Argument(help="Files, folders, addresses or streams.")],
     settings: SettingsFile = None,
 ) -> None:
-    """Remove all that is stored of a video or stream. The video's own file is left alone."""
-    from scrubjay.index import library
+    """Remove all that is stored of a video or stream. Your own file is left alone."""
+    from scrubjay.api import library
+    from scrubjay.library.sources import shown
 
-    home = load_settings(settings).home
+    chosen = load_settings(settings)
     for video in videos:
-        library.forget(home, video)
-        say(f"Forgot {video}")
+        library.forget(video, settings=chosen)
+        say(f"Forgot {shown(video)}")
+
+
+def mirror(settings: SettingsFile = None) -> None:
+    """Rebuild the Chroma server's copy from the indexes."""
+    from scrubjay.api import library
+
+    with progress_bars() as bars:
+        copied = library.mirror(settings=load_settings(settings), progress=bars.of("Copying"))
+    say(f"Copied {copied} videos. The server is up to date.")

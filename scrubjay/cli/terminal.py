@@ -1,9 +1,11 @@
 """Results go to stdout and all else to stderr. Text from a video is never markup or control."""
 
 import json
+import logging
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,13 +15,17 @@ from scrubjay.clock import format_time
 from scrubjay.text import printable
 
 if TYPE_CHECKING:
-    from scrubjay.evidence import Answer
+    from scrubjay.evidence import Answer, Citation
     from scrubjay.settings import Settings
 
 SettingsFile = Annotated[
     Path | None, typer.Option("--settings", help="A TOML file of settings.", metavar="FILE")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Since = Annotated[str | None, typer.Option(help="Recorded on or after.", metavar="DATE")]
+Until = Annotated[str | None, typer.Option(help="Recorded on or before.", metavar="DATE")]
+Page = Annotated[Path | None, typer.Option(help="Also save it as a web page.", metavar="FILE")]
+Ray = Annotated[str | None, typer.Option(help="Run on this cluster.", metavar="ADDRESS|local")]
 MAX_QUOTE = 110
 
 
@@ -39,51 +45,104 @@ def complain(text: str) -> None:
     typer.echo(printable(text), err=True)
 
 
+class Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(record.getMessage())
+
+
 def say_json(value: Any, *, indent: int | None = 2) -> None:
     typer.echo(json.dumps(value, indent=indent))
 
 
-def show_answer(answer: "Answer") -> None:
+def show_answer(answer: "Answer", *, named: bool = False) -> None:
     say(
         f"{answer.choice}. {answer.text}" if answer.choice and answer.found else answer.text,
         bold=True,
     )
     if answer.choice and not answer.found:
         say(f"The likeliest option is {answer.choice}.")
-    for citation in answer.citations:
+    show_citations(answer.citations, named=named)
+    for note in answer.notes:
+        say(f"Note: {note}")
+
+
+def show_citations(citations: Sequence["Citation"], *, named: bool) -> None:
+    for citation in citations:
         quote = " / ".join(citation.text.splitlines())
         quote = quote if len(quote) <= MAX_QUOTE else f"{quote[: MAX_QUOTE - 3]}..."
         when = citation.clock
         if when == format_time(citation.start_s):
             when += f"-{format_time(citation.end_s + 0.5)}"
-        say(f"  {when:<11}  {citation.track:<7}  {quote or citation.frame_uri or ''}")
-    for note in answer.notes:
-        say(f"Note: {note}")
+        path = Path(citation.video)
+        place = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        video = f"{place}  " if named else ""
+        say(f"  {video}{when:<11}  {citation.track:<7}  {quote or citation.frame_uri or ''}")
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[float, float | None], None]]:
-    """Appears only if there is work. Where stderr is no terminal, it is a line for each tenth."""
-    bar: Any = None
-    tenths = -1
+def typing_out(*, enabled: bool) -> Iterator[Callable[[str], None]]:
+    """On a terminal, shows an answer as it is written, until the whole one takes its place."""
+    live: Any = None
+    so_far = ""
 
-    def update(done: float, total: float | None) -> None:
-        nonlocal bar, tenths
-        if not sys.stderr.isatty():
-            share = min(done / total, 1.0) if total else 0.0
-            if int(10 * share) > tenths:
-                tenths = int(10 * share)
-                complain(f"{label}: {share:.0%}")
-            return
-        if bar is None:
-            bar = _start_bar(printable(label))
-        bar.update(bar.task_ids[0], completed=done, total=total)
+    def show(more: str) -> None:
+        nonlocal live, so_far
+        if enabled and sys.stdout.isatty():
+            from rich.live import Live
+            from rich.text import Text
+
+            if live is None:
+                (live := Live(transient=True, auto_refresh=False)).start()
+            live.update(Text(so_far := so_far + printable(more), "bold"), refresh=True)
 
     try:
-        yield update
+        yield show
     finally:
-        if bar is not None:
-            bar.stop()
+        if live is not None:
+            live.stop()
+
+
+class Bars:
+    """One bar at a time, and only if there is work. Off a terminal, a line for each tenth."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+        self._label, self._tenths = "", -1
+
+    def update(self, label: str, done: float, total: float | None) -> None:
+        if label != self._label:
+            self.close()
+            self._label = label
+        share = min(done / total, 1.0) if total else 0.0
+        if not sys.stderr.isatty():
+            if int(10 * share) > self._tenths:
+                self._tenths = int(10 * share)
+                complain(f"{label}: {share:.0%}")
+        elif share == 1:
+            self.close()
+        else:
+            self._bar = self._bar or _start_bar(printable(label))
+            self._bar.update(self._bar.task_ids[0], completed=done, total=total)
+
+    def of(self, label: str) -> Callable[[float, float | None], None]:
+        return partial(self.update, label)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.stop()
+        self._bar, self._tenths = None, -1
+
+
+def progress_bars() -> AbstractContextManager[Bars]:
+    return closing(Bars())
+
+
+@contextmanager
+def indexing_bar(videos: Sequence[str]) -> Iterator[Callable[[float, float | None], None]]:
+    from scrubjay.library.sources import shown
+
+    with progress_bars() as bars:
+        yield bars.of(f"Indexing {Path(shown(videos[0])).name}" if len(videos) == 1 else "Indexing")
 
 
 def _start_bar(label: str) -> Any:

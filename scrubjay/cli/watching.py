@@ -1,4 +1,3 @@
-import logging
 import signal
 import sys
 import threading
@@ -51,7 +50,6 @@ def watch(
             detail = " / ".join(found.text.splitlines()) or found.frame_uri or ""
             say(f"Alert at {found.clock}: {found.condition}  {detail}", fg="yellow")
 
-    logging.basicConfig(format="%(message)s")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     session = Session(
         source, name=name, audio=audio, follow=follow, record=record, alerts=alert or (),
@@ -66,7 +64,7 @@ def watch(
 
 
 def _answer_prompts(session: "Session", *, as_json: bool) -> None:
-    lines: SimpleQueue[str] = SimpleQueue()
+    lines, talk = SimpleQueue[str](), session.conversation()
 
     def listen() -> None:
         # Unbuffered, or this thread would hold stdin's lock when the interpreter exits.
@@ -78,7 +76,7 @@ def _answer_prompts(session: "Session", *, as_json: bool) -> None:
     while not session.wait(0) or not lines.empty():
         try:
             if question := lines.get(timeout=0.2).strip():
-                answer = session.ask(question)
+                answer = talk.ask(question)
                 if as_json:
                     say_json(answer.model_dump(mode="json"), indent=None)
                 else:

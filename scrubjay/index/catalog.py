@@ -54,6 +54,12 @@ def current_keys(home: Path, paths: Iterable[Path], hashing: Collection[Path]) -
     return keys
 
 
+def remembered(home: Path) -> list[Path]:
+    """Every path at which a video has been seen."""
+    with _open(home) as catalog:
+        return [Path(os.fsdecode(path)) for (path,) in catalog.rows("SELECT path FROM files")]
+
+
 def stamp(path: Path) -> str:
     """Changes whenever the file does. Unlike its modification time, ctime cannot be set back."""
     if re.match(r"\w{2,}:[/\\]", str(path)) and not path.exists():  # it may hold a password

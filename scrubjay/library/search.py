@@ -1,7 +1,7 @@
 """Moments from across the library, by words or by look, on one scale."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import compress, groupby
 
 import numpy as np
 
@@ -21,6 +21,9 @@ JUDGED = 16  # the fewest passages that the cross-encoder sees
 FRAMES_PER_MOMENT = 30  # one showing has many frames that match
 MAX_WORDS = 32
 LOOK_EVEN_ODDS = -4.0  # the image embedding is stricter than the cross-encoder
+LOOK_MARGIN = 6.0  # in log-odds: a frame this far behind the best shows something else
+UNJUDGED = 0.15  # off the cosine of a passage that the cross-encoder cannot read
+FAR_BEHIND = 0.5  # of the best score
 RELEVANT = {"words": 0.33, "look": 0.25}
 
 Scored = tuple[float, Match]
@@ -32,9 +35,9 @@ def search(
     """Best first, and none that is irrelevant."""
     kept: list[Scored] = []
     for score, match in ranked(dict.fromkeys(kinds, query), scope, models, limit):
-        if score > RELEVANT["look" if match.track == FRAMES else "words"] and not any(
-            _repeats(match, other) for _, other in kept
-        ):
+        least = RELEVANT["look" if match.track == FRAMES else "words"]
+        least = max(least, FAR_BEHIND * kept[0][0]) if kept else least
+        if score > least and not any(_repeats(match, other) for _, other in kept):
             kept.append((score, match))
     home = models.settings.home
     return [
@@ -87,7 +90,7 @@ def _by_words(query: str, finders: list[Finder], models: Models, limit: int) -> 
         [(passage, m.language, (m.similarity + m.overlap) / 2) for m, passage in chosen],
     )
     return [
-        (max(match.similarity if score is None else score, match.overlap * 0.6), match)
+        (max(match.similarity - UNJUDGED if score is None else score, match.overlap * 0.6), match)
         for (match, _), score in zip(chosen, scores, strict=True)
     ]
 
@@ -98,8 +101,8 @@ def _by_look(query: str, finders: list[Finder], models: Models, limit: int) -> l
     frames = [match for finder in finders for match in finder.find("look", vector, (), count)]
     odds = embedder.log_odds(np.array([frame.similarity for frame in frames], np.float32))
     scored = [(to_score(float(o) - LOOK_EVEN_ODDS), f) for o, f in zip(odds, frames, strict=True)]
-    best = max(scored, default=None)
-    return list(_best_of_each_run([s for s in scored if s[0] > RELEVANT["look"] or s is best]))
+    close = odds > odds.max(initial=-np.inf) - LOOK_MARGIN
+    return list(_best_of_each_run(list(compress(scored, close))))
 
 
 def _best_of_each_run(frames: list[Scored]) -> Iterator[Scored]:

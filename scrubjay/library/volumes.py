@@ -2,7 +2,7 @@
 
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +51,10 @@ class Volume:
     @property
     def is_whole(self) -> bool:
         return bool(self.tracks) and all(track.complete for track in self.tracks.values())
+
+    def named(self, video: str) -> "Volume":
+        """Under the name of another copy of its file."""
+        return replace(self, facts=self.facts | {"path": video})
 
     def clock(self, time_s: float) -> str:
         return format_time(time_s) if self.origin is None else format_wall(self.origin + time_s)

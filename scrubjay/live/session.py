@@ -112,8 +112,11 @@ class Session:
         self, question: str, options: Sequence[str] | None = None, at: float | str | None = None
     ) -> Answer:
         self._settle()
-        conversation = Conversation(self.name, settings=self._models.settings, graph=self.graph)
-        return conversation.ask(question, options, at)
+        return self.conversation().ask(question, options, at)
+
+    def conversation(self) -> Conversation:
+        """For questions that follow up on each other."""
+        return Conversation(self.name, settings=self._models.settings, graph=self.graph)
 
     def push(self, image: Image | np.ndarray, time_s: float | None = None) -> None:
         """Shows a frame from now on. With `realtime=False`, give its time."""

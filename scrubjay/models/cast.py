@@ -16,7 +16,7 @@ from scrubjay.models.hub import ADAPTER_WEIGHTS, fetch
 from scrubjay.models.loading import LOADING, explained_load
 from scrubjay.models.profiles import CPU, Profile, choose_profile
 from scrubjay.models.remote import connect, full_name, is_remote
-from scrubjay.records import Floats
+from scrubjay.records import SAMPLE_RATE, Floats, Sound, Span
 from scrubjay.settings import Settings
 
 ROLES = (
@@ -158,20 +158,33 @@ class Models:
 
     def warm_up(self, role: str) -> None:
         """Loads a role and runs it once, since a model's first call is several times slower."""
+        model = getattr(self, role)
+        remote = role in ("vision", "text") and not isinstance(
+            model, roles.Reviser
+        )  # it may charge
+        if not remote and role not in _OWN_LOCKS:
+            self.try_out(role)
+
+    def try_out(self, role: str) -> None:
+        import numpy as np
         from PIL import Image
 
         blank, model = Image.new("RGB", (320, 240)), getattr(self, role)
+        hush = Sound(0.0, np.zeros(SAMPLE_RATE, np.float32))
+        line = np.array([(0, 0), (320, 0), (320, 48), (0, 48)], np.float32)
         calls: dict[str, Callable[[], object]] = {
+            "vision": lambda: model.generate([blank, "Hello."], max_tokens=1),
+            "text": lambda: model.generate(["Hello."], max_tokens=1),
             "image_embedding": lambda: (model.embed_images([blank]), model.embed_texts(["a"])),
             "text_embedding": lambda: model.embed(["a"]),
             "relevance": lambda: model.relevance("a", ["b"]),
             "reader": lambda: model.extract("a", ["b"]),
+            "speech": lambda: model.transcribe(hush, [[Span(0.0, 1.0)]], "en", ""),
+            "ocr": lambda: (model.find(blank, 1.0), model.read(blank, [line])),
             "detection": lambda: model.detect(blank, ["a"]),
         }
-        if role in calls:
+        with explained_load(self.name(role), role):
             calls[role]()
-        elif isinstance(model, roles.Reviser):  # a local model; a remote one would charge
-            self.vision.generate([blank, "Hello."], max_tokens=1)
 
     def forget(self) -> None:
         """Drops what the loaded models remember of earlier frames and texts."""

@@ -22,6 +22,8 @@ SENTENCES, SUMMARY_SENTENCES = 2, 5
 ENOUGH_WORDS = 5  # that carry meaning; a sentence with fewer says little alone
 HEADING_SHARE = 0.4  # of a chapter, that a heading must stay up for
 HEADING_HEIGHT = 0.04  # of the frame
+FRAGMENT = 0.7
+_ENDS = re.compile("[.?!。？！…]$")
 REDUNDANCY = 0.5
 PROMPT_SENTENCES = 60
 MAX_TOKENS = {"chapter": 120, "summary": 256, "describe": 32}
@@ -80,7 +82,9 @@ def _chapter(view: View, models: Models, span: Span, *, may_describe: bool) -> E
     if not (said or slide or shown) and frame_s is not None and may_describe:
         shown = [_described(view, models, frame_s)]
     written = [": ".join(slide.text.splitlines()[:2])] if slide else []
-    spoken = [record.text for record in sorted(said, key=lambda record: record.start_s)]
+    spoken = [
+        _as_sentence(record.text) for record in sorted(said, key=lambda record: record.start_s)
+    ]
     lead = next(iter([record.text for record in said] or written or shown), "")
     title, text = heading or lead, " ".join(spoken or written or shown)
     if not small and text:
@@ -93,7 +97,7 @@ def _chapter(view: View, models: Models, span: Span, *, may_describe: bool) -> E
             title, text = (
                 re.sub(r"(?i)^\W*(title|summary)\W*", "", t).strip(" \n#*") for t in (first, rest)
             )
-    title = title.rstrip(".")
+    title = _as_sentence(title).rstrip(".") if title else ""
     if len(title) > TITLE_CHARACTERS:
         title = textwrap.wrap(title, TITLE_CHARACTERS - 1)[0].rstrip(",;:") + "…"
     data = {"title": title, "lead": lead, "key_frame_s": frame_s}
@@ -110,8 +114,14 @@ def _picked(view: View, track: str, span: Span, count: int) -> list[Record]:
     ]
     if not records:
         return []
-    worth = [min(len(keywords(record.text)) / ENOUGH_WORDS, 1.0) for record in records]
+    worth = [_worth(record.text) for record in records]
     return [records[i] for i in central(view.text_vectors(records, track), worth, count)]
+
+
+def _worth(sentence: str) -> float:
+    """How well it can stand alone."""
+    whole = _ENDS.search(sentence) and not sentence[0].islower()
+    return min(len(keywords(sentence)) / ENOUGH_WORDS, 1.0) * (1.0 if whole else FRAGMENT)
 
 
 def _slide(view: View, span: Span) -> Record | None:
@@ -121,7 +131,10 @@ def _slide(view: View, span: Span) -> Record | None:
     for record in view.records("text", span):
         heading = record.text.partition("\n")[0]
         heights = [box.bottom - box.top for box in record.boxes if box.label in heading]
-        if re.search(r"[^\W\d_]{3}", heading) and max(heights, default=0) > HEADING_HEIGHT:
+        if (
+            re.search(r"[^\W\d_]{4}|[^\x00-\u2e7f]{2}", heading)
+            and max(heights, default=0) > HEADING_HEIGHT
+        ):
             stays_s[heading] += min(record.end_s, span.end_s) - max(record.start_s, span.start_s)
             first.setdefault(heading, record)
     least_s = HEADING_SHARE * (span.end_s - span.start_s)
@@ -157,4 +170,5 @@ def _written(view: View, models: Models, name: str, time_s: float, **values: obj
 
 
 def _as_sentence(text: str) -> str:
-    return text if re.search(r"[.?!。？！…]$", text) else f"{text}."
+    text = text[:1].upper() + text[1:].rstrip(",;:")
+    return text if _ENDS.search(text) else f"{text}."

@@ -14,9 +14,10 @@ from scrubjay.tools.partition import Doubles, partition, scatter
 
 MAX_PLACES = 1500  # that a chapter may begin at; the work grows with their square
 # What a chapter must explain, in seconds times squared distance. Longer videos get longer ones.
-LEAST_PENALTY, PENALTY_PER_ROOT_S = 3.0, 0.2
+LEAST_PENALTY, PENALTY_PER_ROOT_S = 2.0, 0.125
 SENTENCE_S = 4.0  # the most that one sentence weighs, or a long one would be a chapter alone
 PAUSE_S = 3.0  # a sentence that starts this near a cut begins no chapter of its own
+TOPIC_SHARE = 0.6  # sentences on one subject differ more than frames of one scene do
 TOPIC_TRACKS = ("speech", "caption")
 
 
@@ -28,7 +29,7 @@ def outline(view: View, span: Span) -> list[Span]:
         costs += scatter(*_shown(pictures, edges_s))
     for track in TOPIC_TRACKS:
         if told := [record for record in view.records(track, span) if record.text]:
-            costs += scatter(*_told(told, view.text_vectors(told, track), edges_s))
+            costs += TOPIC_SHARE * scatter(*_told(told, view.text_vectors(told, track), edges_s))
     penalty = max(LEAST_PENALTY, PENALTY_PER_ROOT_S * math.sqrt(span.end_s - span.start_s))
     starts_s = [places_s[i] for i in partition(costs, penalty)]
     return [Span(*edges) for edges in pairwise([*starts_s, span.end_s])]

@@ -1,13 +1,9 @@
 import os
 import shutil
-import signal
-import subprocess
-import sys
-from pathlib import Path
 
 from langgraph_sdk import get_sync_client
 
-from tests.footage import ROOT, eventually, free_port, listening
+from tests.footage import ROOT, free_port, serving
 
 TOOL = """
 from scrubjay import Tool
@@ -24,37 +20,30 @@ def test_the_dev_server_serves_both_graphs_with_a_users_tool(demo, tmp_path):
     (tmp_path / "mine.py").write_text(TOOL)
     (tmp_path / "s.toml").write_text('tools = ["mine.py"]')
     port = free_port()
-    server = subprocess.Popen(
-        [
-            Path(sys.executable).with_name("langgraph"),
-            "dev",
-            "--no-browser",
-            "--no-reload",
-            "--port",
-            str(port),
-        ],
-        cwd=tmp_path,
-        start_new_session=True,
-        env=os.environ
-        | {
-            "LANGGRAPH_CLI_NO_ANALYTICS": "1",
-            "LANGGRAPH_NO_VERSION_CHECK": "true",
-            "SCRUBJAY_SETTINGS": str(tmp_path / "s.toml"),
-        },
-    )
-    try:
-        eventually(lambda: server.poll() is not None or listening(port), 120)
+    env = os.environ | {
+        "LANGGRAPH_CLI_NO_ANALYTICS": "1",
+        "LANGGRAPH_NO_VERSION_CHECK": "true",
+        "SCRUBJAY_SETTINGS": str(tmp_path / "s.toml"),
+    }
+    arguments = ["langgraph", "dev", "--no-browser", "--no-reload", "--port", port]
+    with serving(port, *arguments, cwd=tmp_path, env=env):
         client = get_sync_client(url=f"http://127.0.0.1:{port}", api_key=None)
         [assistant] = client.assistants.search(graph_id="ask")
         schema = client.assistants.get_schemas(assistant["assistant_id"])["input_schema"]
-        assert set(schema["properties"]) == {"video", "question", "options", "at", "messages"}
+        inputs = {"video", "question", "options", "at", "since", "until", "messages"}
+        assert set(schema["properties"]) == inputs
         nodes = {node["id"] for node in client.assistants.get_graph("ask")["nodes"]}
         assert {"decompose", "ranker", "mine", "fuse"} <= nodes
-        state = client.runs.wait(
-            None, "ask", input={"video": demo, "question": "Who will run the gift shop?"}
-        )
-        assert state["answer"]["text"] == "Patricia"
         assert client.runs.wait(None, "ingest", input={"video": demo})["records"]["speech"] == 6
-    finally:
-        os.killpg(server.pid, signal.SIGKILL)
-        server.wait()
+
+        # Chat mode sends messages and nothing else.
+        thread = client.threads.create()["thread_id"]
+
+        def chat(text):
+            sent = {"messages": [{"role": "user", "content": text}]}
+            parts = client.runs.stream(thread, "ask", input=sent, stream_mode="messages-tuple")
+            messages = [part.data[0] for part in parts if part.event == "messages"]
+            return "".join(m["content"] for m in messages if m["type"].lower().startswith("ai"))
+
+        assert chat(f"{demo}: Where does the new gallery open?") == "Copenhagen"
+        assert chat("When does it open?") == "next April"

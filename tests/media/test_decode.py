@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from scrubjay.bars import trim_bars
 from scrubjay.errors import MediaError
 from scrubjay.media.container import open_file, probe
 from scrubjay.media.decode import Decoder, Look
-from scrubjay.bars import trim_bars
 from tests.footage import RATE, write
 
 RED, BLUE = (Image.new("RGB", (320, 180), colour) for colour in ("red", "blue"))

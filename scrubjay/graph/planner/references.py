@@ -58,7 +58,9 @@ def relative(question: str) -> Resolved:
     for relation, pattern in _RELATIONS.items():
         if pattern.search(bare):
             rest = " ".join(pattern.sub("", bare).split()).strip(" ,?.")
-            asks = len(terms(rest)) > 1 and rest.lower() not in ("what about", "how about")
+            asks = len(terms(rest)) > 1 and not re.fullmatch(
+                r"(?i)(what|how) (about|came|comes)", rest
+            )
             return Resolved(f"{rest}?" if asks else "What happened?", relation)
     return Resolved(question, None)
 

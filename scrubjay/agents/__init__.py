@@ -1,0 +1,1 @@
+"""Scrubjay as tools for an agent: over MCP, or in LangChain."""
