@@ -39,8 +39,7 @@ def langchain_tools(
     def index(path: str) -> dict[str, Any]:
         return toolkit.index(path, lambda *_: None)
 
-    frames.__doc__, index.__doc__ = toolkit.frames.__doc__, toolkit.index.__doc__
     return [
         StructuredTool.from_function(explaining(tool, ToolException), handle_tool_error=True)
-        for tool in (*toolkit.plain, frames, index)
+        for tool in toolkit.completed(frames, index)
     ]

@@ -36,8 +36,7 @@ def build_server(access: Access) -> MCPServer:
 
         return toolkit.index(path, report)
 
-    frames.__doc__, index.__doc__ = toolkit.frames.__doc__, toolkit.index.__doc__
-    for tool in (*toolkit.plain, frames, index):
+    for tool in toolkit.completed(frames, index):
         hints = ToolAnnotations(
             destructive_hint=False, idempotent_hint=True, open_world_hint=access.urls
         )

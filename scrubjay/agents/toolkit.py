@@ -120,10 +120,12 @@ class Toolkit:
             "failed": {outcome.video: outcome.error for outcome in outcomes if outcome.error},
         }
 
-    @property
-    def plain(self) -> list[Callable[..., dict[str, Any]]]:
-        """Those that need nothing of the protocol."""
-        return [self.ask, self.search, self.transcript, self.summarize, self.videos]
+    def completed(
+        self, frames: Callable[..., Any], index: Callable[..., Any]
+    ) -> list[Callable[..., Any]]:
+        """All the tools, with a protocol's own forms of the two that give pictures and progress."""
+        frames.__doc__, index.__doc__ = self.frames.__doc__, self.index.__doc__
+        return [self.ask, self.search, self.transcript, self.summarize, self.videos, frames, index]
 
     def _among(self, video: str | None) -> list[str]:
         return self._access.several([video]) if video else self._access.everything()

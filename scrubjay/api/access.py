@@ -65,12 +65,11 @@ class Access:
         """The indexes of what may be named, each under a name that still leads to it."""
         home = self.settings.home
         held = {volume.key: volume for volume in volumes(home) if volume.readable}
-        seen_at = [Path(v.video) for v in held.values() if not v.is_stream]
-        seen_at = [path for path in seen_at if self.allows(path)]
-        copies = [path for path in catalog.remembered(home) if self.allows(path)]
-        places = catalog.current_keys(home, [*copies, *seen_at], seen_at)
-        names = {key: str(path) for path, key in places.items() if key in held}
-        names |= {key: str(path) for path in seen_at if (key := places.get(path, "")) in held}
+        seen_at = {Path(volume.video) for volume in held.values() if not volume.is_stream}
+        paths = [path for path in {*catalog.places(home), *seen_at} if self.allows(path)]
+        paths.sort(key=lambda path: (path in seen_at, path))  # the last of a key's names wins
+        keys = catalog.current_keys(home, paths, paths)
+        names = {key: str(path) for path, key in keys.items() if key in held}
         found = [v for v in held.values() if v.is_stream] + [
             held[k].named(n) for k, n in names.items()
         ]

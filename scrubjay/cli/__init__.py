@@ -36,6 +36,9 @@ app.command()(evaluating.compare)
 app.command()(models.train_ranker)
 app.command()(models.doctor)
 
+# These run for long, with buffers of ever new sizes, which a heap that is kept cannot reuse.
+_GIVING_MEMORY_BACK = {"watch", "serve", "mcp", "chat", "train-ranker"}
+
 
 def main() -> None:
     # A file called -draft.mp4 is a file, not five options.
@@ -43,11 +46,7 @@ def main() -> None:
         f"./{word}" if word.startswith("-") and "." in word and os.path.isfile(word) else word  # noqa: PTH113
         for word in sys.argv[1:]
     ]
-    if arguments[:1] not in (
-        ["watch"],
-        ["serve"],
-        ["mcp"],
-    ):  # which run for weeks, and must give memory back
+    if not _GIVING_MEMORY_BACK & set(arguments[:1]):
         reuse_freed_memory()
     logging.getLogger("scrubjay").addHandler(Notes())
     try:

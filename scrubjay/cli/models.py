@@ -24,7 +24,8 @@ def doctor(
         f"Device     {here.device}, {here.precision}, {here.threads} threads; the {here.profile} profile"
     )
     tell(
-        f"Indexes    {here.home}: {here.videos} videos, {_size(here.home_bytes)}; {_size(here.free_bytes)} free"
+        f"Indexes    {here.home}: {here.videos} videos, {_size(here.home_bytes)}; "
+        f"{_size(here.free_bytes)} free"
     )
     tell(f"Converted  {here.model_cache}: {_size(here.model_cache_bytes)}\n")
     for check in checks(chosen, download=download):
@@ -57,7 +58,7 @@ def train_ranker(
     hold_out: Annotated[
         str | None, typer.Option(help="Test on this split. Default: 30% of scenes.")
     ] = None,
-    steps: Annotated[int, typer.Option(min=1, help="Of four frames each.")] = 200,
+    steps: Annotated[int, typer.Option(min=1, help="Of four frames each.")] = 120,
     seed: int = 0,
     as_json: AsJson = False,
     settings: SettingsFile = None,

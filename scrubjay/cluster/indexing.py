@@ -58,7 +58,7 @@ def _bring_home(video: str, indexed: Indexed, archive: Archive, settings: Settin
     here = volume_at(catalog.index_path(settings.home, indexed.key))
     wanted = indexed.worked or not (here and here.is_whole)
     if wanted and not archive.fetch(indexed.key, settings.home):
-        return f"Its worker published to {archive.address}, which is not shared. Set archive to a place that is."
+        return f"The workers do not share {archive.address}. Set archive to a place that they do."
     if not settings.archive:
         archive.remove(indexed.key, video)
         catalog.current_keys(

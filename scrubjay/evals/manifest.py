@@ -7,7 +7,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import scrubjay
 from scrubjay.evals.suite import Suite
 from scrubjay.models.cast import ROLES, Models
 from scrubjay.models.hub import revision
@@ -24,7 +23,7 @@ def recipe(suite: Suite, models: Models, tools: list[Tool], **more: Any) -> dict
     """All that shapes the answers. A run resumes only under the same."""
     settings = models.settings
     code = hashlib.sha256()
-    for path in sorted(Path(scrubjay.__file__).parent.rglob("*.[pj][y2]")):
+    for path in sorted(Path(__file__).parents[1].rglob("*.[pj][y2]")):
         code.update(path.read_bytes())
     described = {
         "suite_sha256": hashlib.sha256(suite.path.read_bytes()).hexdigest(),

@@ -153,8 +153,8 @@ def find_video(question: Question, root: str | Path) -> str:
     """`root` is a folder, or an address in an object store."""
     for name in question.videos:
         if not scheme(str(root)):
-            if (path := Path(root, name)).is_file():
-                return str(path)
+            if (file := Path(root, name)).is_file():
+                return str(file)
             continue
         with opened(address := f"{str(root).rstrip('/')}/{name}") as (store, path):
             if store.isfile(path):

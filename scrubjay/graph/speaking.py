@@ -14,5 +14,5 @@ class Speaker:
     def say(self, so_far: str) -> None:
         """Sends what is new. A stream cannot take words back, so a revision sends nothing."""
         if so_far.startswith(self._sent) and (new := so_far[len(self._sent) :]):
-            push_message(AIMessageChunk(new, id=self.message_id), state_key=None)
+            push_message(AIMessageChunk(content=new, id=self.message_id), state_key=None)
             self._sent = so_far

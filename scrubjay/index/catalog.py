@@ -35,8 +35,10 @@ def file_key(home: Path, path: Path) -> str:
                 key = hashlib.file_digest(file, "sha256").hexdigest()[:32]
         except OSError as error:
             raise MediaError(f"Cannot read {path}: {error.strerror}.") from error
-        if settled and stamp(path) == before:
-            catalog.rows("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", [name, before, key])
+        trusted = (
+            before if settled and stamp(path) == before else ""
+        )  # else only its place is noted
+        catalog.rows("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", [name, trusted, key])
         return key
 
 
@@ -54,10 +56,10 @@ def current_keys(home: Path, paths: Iterable[Path], hashing: Collection[Path]) -
     return keys
 
 
-def remembered(home: Path) -> list[Path]:
-    """Every path at which a video has been seen."""
+def places(home: Path) -> dict[Path, str]:
+    """Every path at which a video has been seen, with the key that it had then."""
     with _open(home) as catalog:
-        return [Path(os.fsdecode(path)) for (path,) in catalog.rows("SELECT path FROM files")]
+        return {Path(os.fsdecode(p)): key for p, key in catalog.rows("SELECT path, key FROM files")}
 
 
 def stamp(path: Path) -> str:

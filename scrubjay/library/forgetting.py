@@ -46,8 +46,9 @@ def forget(video: str, models: Models) -> None:
         if archive:
             found |= archive.remove(key, name)
         found |= _remove(folder)
-        if volume and Path(volume.video).parent.parent in (home / DOWNLOADS, home / UPLOADS):
-            _remove(Path(volume.video).parent)
+        for path, then in catalog.places(home).items():
+            if then == key and path.parent.parent in (home / DOWNLOADS, home / UPLOADS):
+                _remove(path.parent)
         catalog.forget_key(home, key)
     if not ((scheme(video) and _remove(place)) or found):
         raise InputError(f"Nothing is stored of {shown(video)}. See `scrubjay list`.")

@@ -84,8 +84,8 @@ def named(
     files = [local_file(video, home) for video in find_videos(given)]
     for path in set(files) & {Path(video).expanduser() for video in given}:
         catalog.stamp(path)  # a file that was named must exist, where one in a folder may be bad
-    seen_at = {volume.video for volume in held.values()}
-    keys = catalog.current_keys(home, files, [f for f in files if str(f.absolute()) in seen_at])
+    seen = catalog.places(home)  # a file that is new is not read unless it will be indexed
+    keys = catalog.current_keys(home, files, [path for path in files if path.absolute() in seen])
     pending = []
     for path in files:
         volume = held.get(keys.get(path, ""))

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -126,7 +126,7 @@ def _worth(sentence: str) -> float:
 
 def _slide(view: View, span: Span) -> Record | None:
     """The text whose first line is large, and stays up for much of the chapter."""
-    stays_s: Counter[str] = Counter()
+    stays_s: defaultdict[str, float] = defaultdict(float)
     first: dict[str, Record] = {}
     for record in view.records("text", span):
         heading = record.text.partition("\n")[0]
@@ -138,7 +138,8 @@ def _slide(view: View, span: Span) -> Record | None:
             stays_s[heading] += min(record.end_s, span.end_s) - max(record.start_s, span.start_s)
             first.setdefault(heading, record)
     least_s = HEADING_SHARE * (span.end_s - span.start_s)
-    return next((first[name] for name, s in stays_s.most_common(1) if s > least_s), None)
+    longest = max(stays_s, key=stays_s.__getitem__, default="")
+    return first[longest] if stays_s[longest] > least_s else None
 
 
 def _key_frame_s(view: View, span: Span) -> float | None:

@@ -38,8 +38,8 @@ def outline(view: View, span: Span) -> list[Span]:
 def _places(view: View, span: Span) -> list[float]:
     """The cuts, and away from those, the starts of sentences."""
     events = view.records(EVENTS, span)
-    cuts_s = [e.start_s for e in events if e.data["opened"] == "boundary"]
-    cuts_s = np.array(sorted({span.start_s, *(t for t in cuts_s if t > span.start_s)}))
+    opened_s = [e.start_s for e in events if e.data["opened"] == "boundary"]
+    cuts_s = np.array(sorted({span.start_s, *(t for t in opened_s if t > span.start_s)}))
     said_s = np.array([r.start_s for r in view.records("speech", span)] or [0.0])
     near = np.searchsorted(cuts_s, said_s + PAUSE_S) > np.searchsorted(cuts_s, said_s - PAUSE_S)
     said_s = said_s[~near & (said_s > span.start_s)]

@@ -98,7 +98,7 @@ def axis_prompts(plan: Plan, query: str) -> list[str]:
 
 def grades(chances: Floats) -> Floats:
     """The mean of each row's probabilities over 1 to 5."""
-    return chances @ np.arange(1, 6, dtype=np.float32)
+    return np.asarray(chances @ np.arange(1, 6), np.float32)
 
 
 def _graded(inquiry: Inquiry, frames: list[Evidence]) -> list[Evidence]:

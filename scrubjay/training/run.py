@@ -31,7 +31,7 @@ from scrubjay.tools.ranker import AXES, GRADES, grades
 from scrubjay.training import teacher as teaching
 from scrubjay.training.pairs import Pair, Topic, contest, divide, draw, topics
 
-DEFAULT_STEPS = 200
+DEFAULT_STEPS = 120
 FRAMES_A_STEP, QUERIES_A_SIDE = 4, 2
 RATE, WARM_UP = 4e-4, 0.05
 SAVE_EVERY = 5  # steps

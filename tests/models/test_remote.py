@@ -143,5 +143,4 @@ def test_a_real_server_fills_the_text_role_and_streams():
         assert "Paris" in reply
         assert len(set(heard)) > 3
         assert len(model.generate(prompt, 2).split()) <= 2
-        yes, no = model.choose(["Is Paris in France?"], [" Answer yes or no."], ["Yes", "No"])[0]
-        assert (yes, no) == (1, 0)
+        assert model.choose(prompt, [""], ["Rome", "Paris"]).tolist() == [[0, 1]]

@@ -6,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 import scrubjay
 from tests.footage import photo, sign, talk
 
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_add_ask_seek_read_and_search(folder, start, page, tmp_path):
         "The exam is on Friday.",
         f"Type {markup.replace('<', '&lt;').replace('>', '&gt;')} to begin.",
     ]
-    talk(folder / "lesson.mp4", [(6, photo("cat")), (4, sign("Exam room\nRoom K14"))], lines)
+    talk(folder / "lesson.mp4", [(6, photo("cat")), (9, sign("Exam room\nRoom K14"))], lines)
     with start([folder], token="secret") as client:
         page.goto(f"{client.base_url}/#token=secret")
         page.get_by_role("button", name="Add a video").click()

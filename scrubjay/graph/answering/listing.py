@@ -8,21 +8,26 @@ from scrubjay.graph.answering.case import Case, Reply
 from scrubjay.graph.answering.looking import DECLINES
 from scrubjay.graph.options import listed
 from scrubjay.graph.planner.nouns import singular
+from scrubjay.models.roles import Prompt
 from scrubjay.prompts import render
 from scrubjay.text import first_sentence, keywords, terms
 from scrubjay.tools.confirm import shows
 from scrubjay.tools.retrieval import lines_around
 
-EXTRACTED = -1.0  # the reader's log-odds
+EXTRACTED = -4.0  # the reader's log-odds
 OF_THE_KIND = 0.5  # the text model's probability
 PART_CHARACTERS = 6000
 MAX_PART_TOKENS, MAX_NAME_TOKENS = 400, 8
+_SERIES = re.compile(r"[\w-]+(?:, (?:[\w-]+ )??[\w-]+)+,? (?:and|or) [\w-]+")
 
 Item = tuple[str, Evidence]
 
 
 def listing(case: Case) -> Reply:
-    kind = singular(next(iter(case.plan.queries), "things"))
+    head, *rest = re.split(
+        r"(?= (?:of|on|in|at|for|from|with) )", next(iter(case.plan.queries), "things")
+    )
+    kind = singular(head) + "".join(rest)
     lines = {e.text: e for e in reversed(case.evidence) if e.text and e.track != "objects"}
     ordered = sorted(lines.values(), key=lambda e: e.start_s)
     read = _extracted if case.models.is_small("text") else _generated
@@ -37,9 +42,9 @@ def listing(case: Case) -> Reply:
 def _extracted(case: Case, kind: str, lines: Sequence[Evidence]) -> Iterator[Item]:
     """The reader proposes, and the text model checks that each item is of the kind."""
     passages = [lines_around(e.text, kind) if e.boxes else e.text for e in lines]
-    extracts = case.models.reader.extract(f"Which {kind} is mentioned?", passages)
+    extracts = case.models.reader.extract(f"What is the {kind}?", passages)
     for line, passage, extract in zip(lines, passages, extracts, strict=True):
-        for item in listed(extract.text) if extract.log_odds > EXTRACTED else ():
+        for item in _with_its_series(extract.text, passage) if extract.log_odds > EXTRACTED else ():
             prompt = render("is_a", passage=passage, item=item, kind=kind)
             is_new = not set(keywords(item)) <= set(terms(f"{kind} {case.asked.question}"))
             if (
@@ -47,6 +52,12 @@ def _extracted(case: Case, kind: str, lines: Sequence[Evidence]) -> Iterator[Ite
                 and case.models.text.choose([prompt], [""], ["yes", "no"])[0, 0] > OF_THE_KIND
             ):
                 yield item, line
+
+
+def _with_its_series(found: str, passage: str) -> list[str]:
+    """The reader may take only "salt" of "flour, water and salt"."""
+    series = (m[0] for m in _SERIES.finditer(passage) if set(terms(found)) <= set(terms(m[0])))
+    return listed(next(series, found))
 
 
 def _generated(case: Case, kind: str, lines: Sequence[Evidence]) -> Iterator[Item]:
@@ -74,5 +85,5 @@ def _parts(lines: Sequence[Evidence]) -> Iterator[list[Evidence]]:
 def _seen(case: Case, kind: str) -> Iterator[Item]:
     for frame in sorted(case.frames, key=lambda e: e.start_s):
         if shows(case.view, case.models, frame.frame_s or 0.0, f"any {kind}") > 0:
-            prompt = [case.image(frame), render("name_it", kind=kind)]
+            prompt: Prompt = [case.image(frame), render("name_it", kind=kind)]
             yield first_sentence(case.models.vision.generate(prompt, MAX_NAME_TOKENS)), frame
