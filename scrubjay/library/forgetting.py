@@ -17,15 +17,14 @@ def forget(video: str, models: Models) -> None:
     place = download_folder(video, home) if scheme(video) else Path(video).expanduser().absolute()
     name = video if scheme(video) else str(place)
     held = {volume.key: volume for volume in volumes(home)}
-    keys = {
-        catalog.known_stream(home, video),
-        *catalog.current_keys(home, [place], [place]).values(),
-    }
-    keys |= {
-        key
-        for key, volume in held.items()
-        if video in (key, volume.video) or (video and Path(volume.video).is_relative_to(place))
-    }
+    keys: set[str | None] = {stream} if (stream := catalog.known_stream(home, video)) else set()
+    if video and not stream:
+        keys |= set(catalog.current_keys(home, [place], [place]).values())
+        keys |= {
+            key
+            for key, volume in held.items()
+            if video in (key, volume.video) or Path(volume.video).is_relative_to(place)
+        }
     archive = None
     if settings.archive:
         from scrubjay.library.archive import Archive

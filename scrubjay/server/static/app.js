@@ -12,7 +12,7 @@ let drawn = "";
 let searching = false;
 
 const filters = () => Object.fromEntries(["since", "until"].map((id) => [id, $(id).value]).filter(([, day]) => day));
-const poster = (video) => (video.state === "complete" ? video.duration_s * 0.3 : video.state === "live" || video.state === "stream" ? video.duration_s : 0);
+const poster = ({ state, duration_s }) => duration_s * ({ complete: 0.2, live: 1, stream: 1 }[state] ?? 0);
 
 async function open(video, { keepChat = false } = {}) {
   $("overview").hidden = Boolean(video);

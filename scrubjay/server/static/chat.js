@@ -24,6 +24,7 @@ export async function ask(question, filters, citationCard, onReply) {
   own.turns.push(turn);
   $("turns").replaceChildren(...own.turns);
   const reveal = () => own === shown && ($("turns").scrollTop = $("turns").scrollHeight);
+  turn.addEventListener("load", () => turn === own.turns.at(-1) && reveal(), true); // of its frames
   reveal();
   try {
     const json = { question, video: own.video, thread: own.thread, ...(own.video ? {} : filters) };

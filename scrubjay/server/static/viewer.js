@@ -135,7 +135,7 @@ function follow() {
     const here = String(row.dataset.start - 0.05 <= now && now < row.dataset.end);
     if (row.ariaCurrent === here) continue;
     row.ariaCurrent = here;
-    if (here === "true" && !$("lines").matches(":hover")) $("lines").scrollTo({ top: row.offsetTop - 70 });
+    if (here === "true" && !player.paused && !$("lines").matches(":hover")) $("lines").scrollTo({ top: row.offsetTop - 70 });
   }
 }
 
@@ -171,6 +171,7 @@ for (const button of document.querySelectorAll("[role=tab]")) {
   button.onclick = () => {
     for (const other of button.parentNode.children) other.ariaSelected = String(other === button);
     tab = button.dataset.tab;
+    $("lines").scrollTop = 0;
     drawLines();
     follow();
   };
