@@ -22,9 +22,8 @@ def blocks(page, language):
 
 
 def commands(page, language):
-    lines = re.findall(
-        r"^(?:\$ )?(?:\S+=\S+ |\.venv/bin/)?scrubjay (.*)", "".join(blocks(page, language)), re.M
-    )
+    text = "".join(blocks(page, language))
+    lines = re.findall(r"^(?:\$ )?(?:\S+=\S+ |\.venv/bin/)?scrubjay (.*)", text, re.M)
     return [shlex.split(line, comments=True) for line in lines]
 
 

@@ -69,6 +69,7 @@ class Toolkit:
             since=since,
             until=until,
             limit=limit,
+            index=bool(video),
             settings=self._settings,
         )
         return {"moments": _brief(found)}

@@ -7,7 +7,7 @@ from typing import Literal
 from scrubjay.errors import InputError
 from scrubjay.evidence import Citation
 from scrubjay.ingest.files import Indexed, Progress, quietly
-from scrubjay.library.indexing import BatchProgress, Indexer, Outcome
+from scrubjay.library.indexing import BatchProgress, Indexer, Outcome, announced_batch
 from scrubjay.library.scope import Day, Period, named, whole_library
 from scrubjay.library.sources import Video, Videos, find_videos, listed, local_file
 from scrubjay.library.volumes import Entry, entries
@@ -52,9 +52,10 @@ def index_videos(
     else:
         batch = Indexer.under(settings, tools).batch(videos, progress)
     outcomes = []
-    for outcome in batch:
-        outcomes.append(outcome)
-        on_done(outcome)
+    with announced_batch(settings.home):
+        for outcome in batch:
+            outcomes.append(outcome)
+            on_done(outcome)
     return outcomes
 
 
@@ -70,11 +71,15 @@ def search(
     since: Day = None,
     until: Day = None,
     limit: int = 10,
+    index: bool = True,
     settings: Settings | None = None,
     tools: Tools = (),
     progress: Progress = quietly,
 ) -> list[Citation]:
-    """Moments that match, best first, in some files, folders and streams or the whole library."""
+    """Moments that match, best first, in some files, folders and streams or the whole library.
+
+    Unless `index` is False, what is new among the videos named is indexed first.
+    """
     from scrubjay.library.matches import KINDS
     from scrubjay.library.search import search as search_in
 
@@ -89,7 +94,7 @@ def search(
     if videos is None:
         scope = whole_library(settings.home, period)
     else:
-        scope = named(listed(videos), period, Indexer.under(settings, tools), progress)
+        scope = named(listed(videos), period, Indexer.under(settings, tools), progress, index=index)
     found = search_in(
         query, scope, Models(settings), kinds=KINDS if by == "both" else [by], limit=limit
     )

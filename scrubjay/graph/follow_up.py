@@ -17,6 +17,7 @@ from scrubjay.graph.state import AskState, Context, Turn, Update
 from scrubjay.index import catalog
 from scrubjay.library.scope import Period
 from scrubjay.library.sources import listed
+from scrubjay.models.cast import Models
 from scrubjay.prompts import render
 from scrubjay.text import is_english, printable, terms
 
@@ -61,7 +62,7 @@ def as_message(answer: Answer, turn: Turn, message_id: str) -> AIMessage:
     """It carries what a follow-up needs, so that a list of messages is a whole conversation."""
     cited = answer.citations[0].model_dump(include=_MOMENT) if answer.citations else None
     memory = {
-        "videos": turn.videos,
+        "video": turn.videos[0],
         "question": turn.question,
         "found": answer.found,
         "cited": cited,
@@ -74,35 +75,36 @@ def _in_context(turn: Turn, messages: Sequence[AnyMessage], context: Context) ->
         (str(asked.text), str(answered.text), answered.response_metadata)
         for asked, answered in pairwise(messages)
         if (asked.type, answered.type) == ("human", "ai")
-        if answered.response_metadata.get("videos", turn.videos) == turn.videos
+        if answered.response_metadata.get("video", turn.videos[0]) in turn.videos
     ][-MAX_HISTORY:]
-    if not earlier:
-        return turn
     history = [(memory.get("question", asked), answered) for asked, answered, memory in earlier]
-    memory = earlier[-1][2]
+    turn = turn.model_copy(update={"history": history})
+    if not (earlier and context.method.routing):  # the published methods only show the history
+        return turn
+    memories = [memory for *_, memory in reversed(earlier)]
+    question, relation = _resolved(turn, context.models, found=memories[0].get("found", True))
+    if (question, relation) == (turn.question, None):
+        # A small model copies earlier answers, so it sees ours only when they are needed.
+        distracts = memories[0] and context.models.is_small("vision")
+        return turn.model_copy(update={"history": []}) if distracts else turn
+    moves = relation in ("before", "after")  # which it can do past a turn that found nothing
+    cited = next((m["cited"] for m in memories[: None if moves else 1] if m.get("cited")), None)
+    if not (cited and relation):
+        return turn if moves else turn.model_copy(update={"question": question})
+    follows = {"question": question, "relation": relation, "cited": Citation(**cited)}
+    return turn.model_copy(update=follows)
+
+
+def _resolved(turn: Turn, models: Models, *, found: bool) -> Resolved:
+    asked, answered = turn.history[-1]
     resolved = Resolved(turn.question, None)
     if is_english(turn.question):
-        resolved = resolve(
-            turn.question, history[-1][0], history[-1][1] * memory.get("found", True)
-        )
-    if not context.models.is_small("text"):
-        prompt = render("follow_up", history=history, question=relative(turn.question).question)
-        written = printable(context.models.text.generate([prompt], MAX_REWRITE_TOKENS))
-        if terms(written) and not relative(turn.question).relation:
-            resolved = resolved._replace(question=" ".join(written.split()))
-    # "What happened next?" can still follow a turn that found nothing.
-    moments = [m.get("cited") for *_, m in earlier[::-1]][
-        : None if resolved.relation != "during" else 1
-    ]
-    cited = next(filter(None, moments), None)
-    if resolved.relation in ("before", "after") and cited is None:
-        return turn.model_copy(update={"history": history})
-    follows = (
-        {"relation": resolved.relation, "cited": Citation(**cited)}
-        if cited and resolved.relation
-        else {}
-    )
-    return turn.model_copy(update={"question": resolved.question, "history": history} | follows)
+        resolved = resolve(turn.question, asked, answered if found else "")
+    if models.is_small("text") or relative(turn.question).relation:
+        return resolved
+    prompt = render("follow_up", history=turn.history, question=turn.question)
+    written = " ".join(printable(models.text.generate([prompt], MAX_REWRITE_TOKENS)).split())
+    return resolved._replace(question=written) if terms(written) else resolved
 
 
 def _from_chat(text: str, videos: list[str], context: Context) -> tuple[list[str], str]:

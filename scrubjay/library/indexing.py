@@ -93,19 +93,18 @@ class Indexer:
             place = f" ({number + 1} of {len(videos)})" * (len(videos) > 1)
             return lambda done_s, total_s: progress(f"{doing} {name}{place}", done_s, total_s)
 
-        with _announced(home):
-            for number, video in enumerate(videos if len(videos) >= BIG_BATCH else ()):
-                with suppress(MediaError, InputError, StoreError):  # reported by the second pass
-                    report = reporting("Transcribing", number)
-                    heard[video] = self.one(local_file(video, home), report, only=FIRST).worked
-            for number, video in enumerate(videos):
-                try:
-                    indexed = self.whole(local_file(video, home), reporting("Indexing", number))
-                except (MediaError, InputError, StoreError) as error:
-                    yield Outcome(shown(video), error=str(error))
-                else:
-                    indexed.worked += heard.get(video, [])
-                    yield Outcome(shown(video), indexed)
+        for number, video in enumerate(videos if len(videos) >= BIG_BATCH else ()):
+            with suppress(MediaError, InputError, StoreError):  # reported by the second pass
+                report = reporting("Transcribing", number)
+                heard[video] = self.one(local_file(video, home), report, only=FIRST).worked
+        for number, video in enumerate(videos):
+            try:
+                indexed = self.whole(local_file(video, home), reporting("Indexing", number))
+            except (MediaError, InputError, StoreError) as error:
+                yield Outcome(shown(video), error=str(error))
+            else:
+                indexed.worked += heard.get(video, [])
+                yield Outcome(shown(video), indexed)
 
 
 def batch_is_running(home: Path) -> bool:
@@ -113,7 +112,7 @@ def batch_is_running(home: Path) -> bool:
 
 
 @contextmanager
-def _announced(home: Path) -> Iterator[None]:
+def announced_batch(home: Path) -> Iterator[None]:
     """Tells questions on a folder to use what there is, and not to wait for the rest."""
     lock = FileLock(home / _BATCH_LOCK, thread_local=False)
     with suppress(OSError):  # another batch has said so already

@@ -72,9 +72,14 @@ def whole_library(home: Path, period: Period) -> Scope:
 
 
 def named(
-    videos: Sequence[str], period: Period, indexer: Indexer, progress: Progress = quietly
+    videos: Sequence[str],
+    period: Period,
+    indexer: Indexer,
+    progress: Progress = quietly,
+    *,
+    index: bool = True,
 ) -> Scope:
-    """Indexes what is new or stale, unless a batch is already at work."""
+    """Indexes what is new or stale, but does not wait for many while a batch is at work."""
     home, scope = indexer.models.settings.home, Scope(period=period)
     held = {volume.key: volume for volume in volumes(home)}
     streams = {video: key for video in videos if (key := catalog.known_stream(home, video))}
@@ -89,11 +94,11 @@ def named(
     pending = []
     for path in files:
         volume = held.get(keys.get(path, ""))
-        if volume and not due_tools(indexer.tools, volume.tracks, indexer.models, path):
+        if volume and not (index and due_tools(indexer.tools, volume.tracks, indexer.models, path)):
             _admit(scope, str(path), volume)
-        elif _may_be_inside(path, period):
+        elif index and _may_be_inside(path, period):
             pending.append(path)
-    if pending and batch_is_running(home):
+    if pending and len(files) > 1 and batch_is_running(home):
         scope.notes.append(f"Indexing is under way: {len(pending)} videos are not yet whole.")
     else:
         for outcome in indexer.batch(list(map(str, pending)), lambda _, *done: progress(*done)):

@@ -116,7 +116,14 @@ def routes(access: Access) -> APIRouter:
         limit: int = 10,
     ) -> list[Citation]:
         return library.search(
-            query, among(video), by=by, since=since, until=until, limit=limit, settings=settings
+            query,
+            among(video),
+            by=by,
+            since=since,
+            until=until,
+            limit=limit,
+            index=False,
+            settings=settings,
         )
 
     return router

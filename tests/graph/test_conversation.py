@@ -1,4 +1,5 @@
 import pytest
+from langchain_core.language_models import FakeListChatModel
 from langgraph.checkpoint.memory import InMemorySaver
 
 import scrubjay
@@ -81,3 +82,12 @@ def test_the_terminal_keeps_the_thread_past_a_mistake(demo):
         "next April",
     ]
     assert "The question is empty" in result.stderr
+
+
+def test_a_capable_model_rewrites_a_follow_up_in_any_language(demo):
+    writer = FakeListChatModel(responses=["Who will run the gift shop?"])
+    talk = scrubjay.Conversation(
+        demo, settings=scrubjay.Settings(text_model=writer, planner="rules")
+    )
+    talk.ask("Where does the new gallery open?")
+    assert talk.ask("¿Y quién llevará la tienda?").text == "Patricia"

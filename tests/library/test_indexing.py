@@ -12,7 +12,7 @@ import pytest
 import scrubjay
 from scrubjay import ScrubjayError, Settings, Tool
 from scrubjay.index import catalog
-from scrubjay.library.indexing import Indexer, _announced
+from scrubjay.library.indexing import Indexer, announced_batch
 from scrubjay.media.dates import recorded_at
 from tests.footage import handling, sign, talk, write
 
@@ -27,7 +27,7 @@ def test_a_batch_hears_every_video_before_it_looks_at_any_and_goes_past_a_bad_on
 
 
 def test_speech_can_be_searched_while_a_batch_is_still_at_work(shelf, home):
-    with _announced(home):
+    with announced_batch(home):
         Indexer.under(Settings()).one(Path(shelf.budget), only=["speech"])
         assert [entry.state for entry in scrubjay.list_videos()] == ["partial"]
         assert scrubjay.search("Vienna", shelf.folder)[0].video == shelf.budget
