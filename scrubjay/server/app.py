@@ -1,5 +1,6 @@
 """The application, and serving it."""
 
+import json
 import secrets
 import socket
 import threading
@@ -7,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import uvicorn
@@ -19,16 +21,23 @@ from scrubjay.errors import InputError, MediaError, ScrubjayError
 from scrubjay.models.cast import Models
 from scrubjay.server import questions, videos
 from scrubjay.server.guard import COOKIE, Guard, bearer, is_loopback
-from scrubjay.text import printable
 
 MAX_REQUEST_BYTES = 1_000_000
 FOR_SEARCH = ("text_embedding", "relevance", "reader", "image_embedding")
+
+
+class EscapedJson(JSONResponse):
+    """A file's name need not be UTF-8, and must come back as it went out."""
+
+    def render(self, content: Any) -> bytes:
+        return json.dumps(content, allow_nan=False).encode()
 
 
 def build_app(access: Access, token: str | None = None) -> FastAPI:
     app = FastAPI(
         title="Scrubjay",
         version=version("scrubjay"),
+        default_response_class=EscapedJson,
         docs_url=None,  # these two pages load their scripts from a CDN
         redoc_url=None,
         max_body_size=MAX_REQUEST_BYTES,
@@ -39,7 +48,7 @@ def build_app(access: Access, token: str | None = None) -> FastAPI:
     def explain(_: Request, error: ScrubjayError) -> JSONResponse:
         mistaken = isinstance(error, InputError | MediaError)
         status = 403 if isinstance(error, Refused) else 400 if mistaken else 503
-        return JSONResponse({"detail": printable(str(error))}, status)
+        return EscapedJson({"detail": str(error)}, status)
 
     @app.post("/api/session", status_code=204)
     def sign_in(request: Request, response: Response) -> None:

@@ -1,6 +1,8 @@
 import json
+import os
 import re
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -158,3 +160,18 @@ def test_an_upload_stays_under_the_home_and_a_bad_one_leaves_nothing(own_shelf, 
         assert "empty" in json.loads(lines[-1])["error"]
         client.delete(f"/api/videos/{key}").raise_for_status()
     assert (list((home / "uploads").iterdir()), Path(own_shelf.pets).exists()) == ([], True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such a name")
+def test_a_name_that_is_not_utf8_can_be_listed_and_asked(folder, start):
+    for path in list(folder.iterdir()):
+        path.rename(path.with_stem(os.fsdecode(b"caf\xe9")))
+    with start([folder]) as client:
+        [name] = client.get("/api/files").json()["files"]
+        body = json.dumps({"video": name, "question": "Where will the branch open?"})
+        reply = client.post("/api/ask", content=body, headers={"Content-Type": "application/json"})
+        assert (
+            reply.json()["citations"][0]["video"]
+            == client.get("/api/videos").json()[0]["video"]
+            == name
+        )
