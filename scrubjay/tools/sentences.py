@@ -60,6 +60,7 @@ def _ends(began_s: float, word: Word, following: Word) -> bool:
     pause_s, length_s = following.start_s - word.end_s, following.end_s - began_s
     joined = following.text[:1].isascii() and following.text[:1].isalnum()  # as in "3.14"
     stops = bool(_END.search(word.text)) and not _ABBREVIATION.search(word.text) and not joined
+    stops &= not (word.text.endswith("]") and following.text.lstrip()[:1].islower())
     clause = length_s > CLAUSE_AFTER_S and (word.text.endswith((",", "，", ";")) or pause_s > 0.3)
     aside = following.text.lstrip().startswith(("[", "♪"))
     return stops or clause or aside or pause_s > PAUSE_S or length_s > LONGEST_S
