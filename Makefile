@@ -18,7 +18,7 @@ demo: install
 	$(BIN)/scrubjay ask $(DEMO) "Who repaired the escalator?"
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

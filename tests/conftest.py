@@ -8,6 +8,7 @@ from hypothesis import settings as hypothesis_settings
 import scrubjay
 from tests.footage import DEMO, photo, sign, talk
 
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # two test processes share the cores
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 

@@ -12,7 +12,7 @@ from PIL import Image
 
 import scrubjay
 from scrubjay import Settings, build_graph
-from scrubjay.errors import InputError, ScrubjayError
+from scrubjay.errors import InputError, MediaError, ScrubjayError
 from tests.footage import photo, sign, soundtrack, write
 
 GALLERY = "Where does the new gallery open?"

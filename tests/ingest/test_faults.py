@@ -109,10 +109,10 @@ def test_a_read_only_home_is_named(tmp_path):
     tmp_path.chmod(0o555)
     # Root ignores permissions, so the child gives that up once it has imported what it needs.
     code = (
-        "import os, scrubjay.api, scrubjay.cli as cli, scrubjay.media.container\n"
+        "import os, pathlib, scrubjay.errors as errors, scrubjay.index.catalog as catalog\n"
         "if os.geteuid() == 0: os.seteuid(65534)\n"
-        "try: scrubjay.api.catalog.file_key(scrubjay.api.Path('home'), scrubjay.api.Path('v.mp4'))\n"
-        "except cli.ScrubjayError as error: print(error)"
+        "try: catalog.file_key(pathlib.Path('home'), pathlib.Path('v.mp4'))\n"
+        "except errors.ScrubjayError as error: print(error)"
     )
     printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
     assert "Permission denied" in printed
