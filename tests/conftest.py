@@ -1,5 +1,8 @@
+import ctypes
+import gc
 import os
 import shutil
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -23,6 +26,15 @@ def shared_home(tmp_path_factory):
         patch.setenv("SCRUBJAY_HOME", str(home))
         patch.setenv("SCRUBJAY_PROFILE", "cpu")
         yield home
+
+
+@pytest.fixture(scope="module", autouse=True)
+def memory_given_back():
+    """Or each process would stay as large as its largest test."""
+    yield
+    gc.collect()
+    if sys.platform == "linux":
+        getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
 
 
 @pytest.fixture

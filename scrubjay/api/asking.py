@@ -46,7 +46,7 @@ class Conversation:
         # An address may hold a secret, which must stay out of the graph's state.
         videos = [
             str(local_file(name, settings.home)) if scheme(name).startswith("http") else name
-            for name in listed(video)
+            for name in listed(video or [])
         ]
         self._inputs = {
             "video": videos,

@@ -60,7 +60,6 @@ def _bring_home(video: str, indexed: Indexed, archive: Archive, settings: Settin
     if wanted and not archive.fetch(indexed.key, settings.home):
         return f"The workers do not share {archive.address}. Set archive to a place that they do."
     if not settings.archive:
-        archive.remove(indexed.key, video)
         catalog.current_keys(
             settings.home, [Path(video)], [Path(video)]
         )  # for a rerun to know it by

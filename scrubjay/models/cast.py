@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable, Sequence
@@ -24,6 +25,7 @@ ROLES = (
     "speech", "ocr", "detection",
 )  # fmt: skip
 
+_SMALL = re.compile(r"smolvlm|\bm?t5\b", re.IGNORECASE)
 OPENAI_WHISPER = "openai-whisper:"
 
 _loaded: dict[tuple[object, ...], Any] = {}  # one copy of a model serves every graph
@@ -58,8 +60,7 @@ class Models:
 
     def is_small(self, role: str) -> bool:
         """Whether the role has a model that can neither plan nor be trusted to decline."""
-        name = self.name(role).lower()
-        return self._chosen(role) == getattr(CPU, role) or "smolvlm" in name or "t5" in name
+        return self._chosen(role) == getattr(CPU, role) or bool(_SMALL.search(self.name(role)))
 
     @property
     def vision(self) -> roles.Generator:

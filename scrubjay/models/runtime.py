@@ -14,6 +14,7 @@ from scrubjay.errors import ModelError
 from scrubjay.records import Floats
 
 T = TypeVar("T")
+_PACKING = threading.Lock()
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -29,7 +30,11 @@ class PackedLinear(torch.nn.Module):
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         if self._packed is None:
-            self._packed = torch.ops.mkldnn._reorder_linear_weight(self.weight, 256)
+            with _PACKING:
+                if self._packed is None:
+                    self._packed = torch.ops.mkldnn._reorder_linear_weight(self.weight, 256)
+                    # Models read only its type from here on, and two copies would double their size.
+                    self.weight = torch.nn.Parameter(self.weight.new_empty(0), requires_grad=False)
         return torch.ops.mkldnn._linear_pointwise(inputs, self._packed, self.bias, "none", [], "")
 
 
