@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -9,13 +10,15 @@ from tempfile import gettempdir
 
 from filelock import FileLock
 
+_claiming = threading.Lock()
 _claims: list[FileLock] = []  # held until the process ends
 
 
 def confine(threads: int | None) -> None:
     """Keeps this thread, and any that it starts, on that many cores. Only Linux can."""
     if threads and sys.platform == "linux" and threads < len(os.sched_getaffinity(0)):
-        os.sched_setaffinity(0, _own_cores(threads))
+        with _claiming:  # or each track would claim cores of its own
+            os.sched_setaffinity(0, _own_cores(threads))
 
 
 @cache

@@ -54,6 +54,7 @@ class Mirror:
         if not (url := models.settings.chroma_url):
             raise InputError("Set chroma_url to a Chroma server, such as http://localhost:8000.")
         self._models, self._url = models, url
+        self._connect = partial(_client, url, models.settings.timeout_s)
 
     def update(self, index_path: Path) -> bool:
         """Copies a whole file's index, unless the server has it as it is."""
@@ -77,7 +78,7 @@ class Mirror:
     def remove(self, key: str) -> bool:
         held = bool(self.call(MARKERS, "get", ids=[key])["ids"])
         self.call(MARKERS, "delete", ids=[key])
-        for name in self._retrying(lambda: [c.name for c in _client(self._url).list_collections()]):
+        for name in self._retrying(lambda: [c.name for c in self._connect().list_collections()]):
             if name.startswith(PREFIX) and name != MARKERS:
                 self.call(name, "delete", where={"key": key})
         return held
@@ -131,7 +132,7 @@ class Mirror:
 
         def attempt() -> Any:
             options = {"configuration": {"hnsw": GRAPH}, "embedding_function": None}
-            collection = _client(self._url).get_or_create_collection(name, **options)
+            collection = self._connect().get_or_create_collection(name, **options)
             return getattr(collection, method)(**arguments)
 
         return self._retrying(attempt)
@@ -226,10 +227,12 @@ def _within(period: Period, left_out: list[str]) -> dict[str, Any] | None:
 
 
 @cache
-def _client(url: str) -> Any:
+def _client(url: str, timeout_s: float) -> Any:
     chromadb = require("chromadb", "chroma")
     parts = urlsplit(url)
-    return chromadb.HttpClient(
+    client = chromadb.HttpClient(
         url, parts.port or (443 if parts.scheme == "https" else 80), parts.scheme == "https",
         settings=chromadb.Settings(anonymized_telemetry=False),
     )  # fmt: skip
+    client._server._session.timeout = timeout_s  # it has no setting for this, and waits for ever
+    return client

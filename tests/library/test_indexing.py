@@ -41,15 +41,19 @@ def test_speech_can_be_searched_while_a_batch_is_still_at_work(shelf, home):
     sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="no cores to spare"
 )
 def test_the_threads_setting_holds_every_track_to_that_many_cores(shelf, home):
+    used = set()
+
     class Cores(Tool):
-        name = "cores"
+        def __init__(self, name):
+            self.name = name
 
         def observe(self, feed):
-            yield scrubjay.Record(0, 1, data={"cores": len(os.sched_getaffinity(0))})
+            used.update(os.sched_getaffinity(0))
+            return []
 
     settings = Settings(threads=1, without=["embedding", "ocr", "asr"])
-    [record] = scrubjay.export(shelf.pets, "cores", settings=settings, tools=[Cores])
-    assert (record.data["cores"], len(os.sched_getaffinity(0)) > 1) == (1, True)
+    scrubjay.index_video(shelf.pets, settings=settings, tools=map(Cores, "abcdefgh"))
+    assert len(used) == 1 < len(os.sched_getaffinity(0))
 
 
 @pytest.mark.parametrize(

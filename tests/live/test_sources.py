@@ -178,7 +178,11 @@ def test_the_command_answers_its_prompt_and_other_processes_and_survives_ctrl_c(
     arguments = ["watch", video, "--name", "hall", "--alert", "a cat", "--json"]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(
-        [sys.executable, "-m", "scrubjay", *arguments], text=True, **pipes
+        [sys.executable, "-m", "scrubjay", *arguments],
+        text=True,
+        # A test run in the background inherits an ignored Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **pipes,
     ) as process:
         try:
             alert = json.loads(process.stdout.readline())

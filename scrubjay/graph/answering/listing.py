@@ -12,10 +12,11 @@ from scrubjay.models.roles import Prompt
 from scrubjay.prompts import render
 from scrubjay.text import first_sentence, keywords, terms
 from scrubjay.tools.confirm import shows
-from scrubjay.tools.retrieval import lines_around
+from scrubjay.tools.retrieval import SCREEN_LINES, lines_around
 
 EXTRACTED = -4.0  # the reader's log-odds
 OF_THE_KIND = 0.5  # the text model's probability
+SLIDE_LINES = 6  # so few are read together, since a heading says what the rest is
 PART_CHARACTERS = 6000
 MAX_PART_TOKENS, MAX_NAME_TOKENS = 400, 8
 _SERIES = re.compile(r"[\w-]+(?:, (?:[\w-]+ )??[\w-]+)+,? (?:and|or) [\w-]+")
@@ -28,20 +29,34 @@ def listing(case: Case) -> Reply:
         r"(?= (?:of|on|in|at|for|from|with) )", next(iter(case.plan.queries), "things")
     )
     kind = singular(head) + "".join(rest)
-    lines = {e.text: e for e in reversed(case.evidence) if e.text and e.track != "objects"}
-    ordered = sorted(lines.values(), key=lambda e: e.start_s)
+    lines = list(_once_each([e for e in case.evidence if e.track != "objects"]))
     read = _extracted if case.models.is_small("text") else _generated
     items: dict[tuple[str, ...], Item] = {}
-    for name, source in list(read(case, kind, ordered)) or _seen(case, kind):
+    for name, source in list(read(case, kind, lines)) or _seen(case, kind):
         if key := tuple(keywords(name)):
             items.setdefault(key, (name, source))
     names, used = zip(*items.values(), strict=True) if items else ((), ())
     return Reply("; ".join(names), used=used, found=bool(items))
 
 
+def _once_each(evidence: Sequence[Evidence]) -> Iterator[Evidence]:
+    """With the words to read as its context. Of a full screen that scrolls, only what is new."""
+    seen: set[str] = set()
+    for item in evidence:
+        lines = item.text.splitlines()
+        fresh = [line for line in lines if "".join(terms(line)) not in seen]
+        seen.update("".join(terms(line)) for line in lines)
+        fresh = lines if fresh and len(lines) <= SLIDE_LINES else fresh
+        for first in range(0, len(fresh), SCREEN_LINES):
+            part = "\n".join(fresh[first : first + SCREEN_LINES])
+            yield item.model_copy(
+                update={"context": lines_around(part, "") if item.boxes else part}
+            )
+
+
 def _extracted(case: Case, kind: str, lines: Sequence[Evidence]) -> Iterator[Item]:
     """The reader proposes, and the text model checks that each item is of the kind."""
-    passages = [lines_around(e.text, kind) if e.boxes else e.text for e in lines]
+    passages = [line.context for line in lines]
     extracts = case.models.reader.extract(f"What is the {kind}?", passages)
     for line, passage, extract in zip(lines, passages, extracts, strict=True):
         for item in _with_its_series(extract.text, passage) if extract.log_odds > EXTRACTED else ():
@@ -67,7 +82,7 @@ def _generated(case: Case, kind: str, lines: Sequence[Evidence]) -> Iterator[Ite
         for written in case.models.text.generate([prompt], MAX_PART_TOKENS).splitlines():
             item = re.sub(r"^\s*(?:[-*•]|\d+[.)])\s+", "", written).strip(" .")
             wanted = set(keywords(item))
-            shared = [len(wanted & set(terms(line.text))) for line in part]
+            shared = [len(wanted & set(terms(line.context))) for line in part]
             if wanted and DECLINES not in item.upper() and max(shared) >= len(wanted) / 2:
                 yield item, part[shared.index(max(shared))]
 
@@ -75,7 +90,7 @@ def _generated(case: Case, kind: str, lines: Sequence[Evidence]) -> Iterator[Ite
 def _parts(lines: Sequence[Evidence]) -> Iterator[list[Evidence]]:
     part: list[Evidence] = []
     for line in lines:
-        if part and sum(len(e.text) for e in (*part, line)) > PART_CHARACTERS:
+        if part and sum(len(e.context) for e in (*part, line)) > PART_CHARACTERS:
             yield part
             part = []
         part.append(line)

@@ -35,6 +35,10 @@ _POSSESSIVE = re.compile(r"(?:his|its|their)\b|her (?!(?:to|in|on|at|with|and)\b
 _WEATHER = cue(
     r"it (?:rain|snow)\w*|it (?:day|night)(?:time)?|it (?:sunny|dark|light|cloudy)|time (?:is|was) it"
 )
+_EMPTY_IT = cue(
+    r"it \w+ (?:that|whether)|it (?:possible|safe|necessary|better|hard|easy) to|it takes?"
+)
+_SOMEONE = re.compile(r" [A-Z][a-z]|\b(?:some|any|every)(?:one|body)\b|\bpeople\b")
 _NAMED = re.compile(r"\b(?:the|an?) (?=\w)", re.IGNORECASE)
 _ASKS_PROPERTY = cue(
     r"^(?:what|which)(?: is| was| are| were|'s)?(?: the)?(?: \w+)? "
@@ -81,13 +85,25 @@ def resolve(question: str, asked: str, answered: str) -> Resolved:
     pronoun = min(
         (m for p in (_PERSON, _THING) if (m := p.search(bare))), key=re.Match.start, default=None
     )
-    if pronoun is None or _things(bare[: pronoun.start()], own=True):
+    if pronoun is None or _needs_no_turn(bare, pronoun.start()):
         return Resolved(question, relation)
     referent = _referent(asked, answered, person=pronoun.re is _PERSON)
     if referent and not _WEATHER.search(bare):
         owner = "'s" if _POSSESSIVE.match(bare, pronoun.start()) else ""
         bare = f"{bare[: pronoun.start()]}{referent}{owner}{bare[pronoun.end() :]}"
     return Resolved(bare, relation or "during")
+
+
+def _needs_no_turn(question: str, at: int) -> bool:
+    """Whether the pronoun at a place refers to something in its own question, or to nothing."""
+    before = question[:at]
+    owns = _POSSESSIVE.match(question, at) and re.match(r"(?i)who|which \w|how many", before)
+    return bool(
+        owns
+        or _SOMEONE.search(before)
+        or _EMPTY_IT.match(question, at)
+        or _things(before, own=True)
+    )
 
 
 def _referent(asked: str, answered: str, *, person: bool) -> str:
