@@ -44,7 +44,7 @@ T = TypeVar("T")
 PREFIX, MARKERS = "scrubjay-", "scrubjay-videos"
 BATCH = 2000
 # Queries are texts and records may be pictures, which makes the graph harder to search than usual.
-GRAPH = {"space": "ip", "max_neighbors": 32, "ef_construction": 128, "ef_search": 400}
+GRAPH = {"space": "ip", "max_neighbors": 32, "ef_construction": 128, "ef_search": 800}
 RETRY_AFTER_S = (0.5, 1, 2, 4, 8)  # long enough for a server to restart
 RARE_WORDS, RARE = 3, 50  # a word that no more records have is also looked up as it stands
 
