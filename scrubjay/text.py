@@ -1,5 +1,6 @@
 """Reading text files, and splitting text into the terms that search and answers compare."""
 
+import math
 import re
 import unicodedata
 from pathlib import Path
@@ -74,6 +75,11 @@ def terms(text: str) -> list[str]:
 def keywords(text: str) -> list[str]:
     """The distinct terms that carry meaning, in order."""
     return [term for term in dict.fromkeys(terms(text)) if term not in STOPWORDS]
+
+
+def rarity(having: int, of: int) -> float:
+    """A term's weight, when so many of the records have it."""
+    return math.log(1 + (of + 1) / (having + 1))
 
 
 def printable(text: str) -> str:

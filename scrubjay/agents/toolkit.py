@@ -45,7 +45,7 @@ class Toolkit:
     ) -> dict[str, Any]:
         """Answer a question about what videos say or show, citing the moments. `found` is false
         when they do not say. With `at`, nothing later is used. A new file is indexed first."""
-        videos = self._among(video)
+        videos = self._access.among(video)
         talk = Conversation(
             videos, since=since, until=until, settings=self._settings, graph=self._graph
         )
@@ -64,7 +64,7 @@ class Toolkit:
         """Find moments by what is said or written, or by how they look. Best first."""
         found = library.search(
             query,
-            self._among(video),
+            self._access.among(video),
             by=by,
             since=since,
             until=until,
@@ -127,9 +127,6 @@ class Toolkit:
         """All the tools, with a protocol's own forms of the two that give pictures and progress."""
         frames.__doc__, index.__doc__ = self.frames.__doc__, self.index.__doc__
         return [self.ask, self.search, self.transcript, self.summarize, self.videos, frames, index]
-
-    def _among(self, video: str | None) -> list[str]:
-        return self._access.several([video]) if video else self._access.everything()
 
 
 def _brief(citations: list[Citation]) -> list[dict[str, Any]]:

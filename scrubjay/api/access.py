@@ -6,7 +6,16 @@ from pathlib import Path
 
 from scrubjay.errors import InputError, ScrubjayError
 from scrubjay.index import catalog
-from scrubjay.library.sources import DOWNLOADS, UPLOADS, WEB, Video, find_videos, scheme, shown
+from scrubjay.library.sources import (
+    DOWNLOADS,
+    UPLOADS,
+    WEB,
+    Video,
+    find_videos,
+    listed,
+    scheme,
+    shown,
+)
 from scrubjay.library.volumes import Volume, volumes
 from scrubjay.settings import Settings
 
@@ -75,7 +84,10 @@ class Access:
         ]
         return sorted(found, key=lambda volume: volume.video)
 
-    def everything(self) -> list[str]:
+    def among(self, videos: str | Sequence[str] | None) -> list[str]:
+        """What a caller named, or if nothing, all that it may."""
+        if videos:
+            return self.several(listed(videos))
         if not (names := [volume.video for volume in self.library()]):
             raise InputError("Nothing has been indexed yet. Add a video first.")
         return names

@@ -23,7 +23,7 @@ _WHICH_VIDEO = re.compile(
     r"(?:in |during )?(?:which|what) (?:of the(?:se)? )?"
     r"(?:video|file|recording|clip|lecture|meeting|talk|episode|lesson|camera|stream)s? "
     rf"(?:{cues.AUXILIARY} )?(?:(?:ha(?:s|ve)|contains?|includes?|features?|covers?|about|"
-    r"(?P<shows>shows?))\b)?(?P<rest>.+?)\W*",
+    r"shows?)\b)?(?P<rest>.+?)\W*",
     re.IGNORECASE,
 )
 

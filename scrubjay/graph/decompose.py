@@ -32,13 +32,13 @@ def decompose(state: AskState, context: Context) -> Update:
         plan = plan_by_rules(asked.question, asked.options, names, live=asked.live, wall=wall)
     if context.method.routing:
         plan = _following(plan, state["turn"], asked, context)
-        plan = requesting(plan, [CHAPTERS] * (plan.look == "coverage"), asked.question)
-    if not context.method.routing:
+        if plan.look == "coverage":
+            plan = requesting(plan, [CHAPTERS], asked.question)
+        wants_frames = any(plan.request(name) is not None for name in (*SEEING, "detect"))
+        if plan.source != "words" or wants_frames:
+            plan = requesting(plan, SEEING, asked.question)
+    else:
         plan = _as_published(plan, asked, names)
-    elif plan.source != "words" or any(
-        plan.request(name) is not None for name in (*SEEING, "detect")
-    ):
-        plan = requesting(plan, SEEING, asked.question)
     return {"plan": plan, "asked": asked.model_copy(update={"notes": asked.notes + notes})}
 
 

@@ -36,7 +36,9 @@ def ensure_index(state: AskState, context: Context) -> Update:
         return _open(turn, Candidate(video=first), turn.question, context) | {"across": None}
     if turn.at_s is not None:
         raise InputError("`at` is a time in one video. Give one, and no dates.")
-    across = shortlist(turn, named(turn.videos, period, context.indexer, _progress()), models)
+    across = shortlist(
+        turn, named(turn.videos, period, context.indexer, streamed_progress()), models
+    )
     return _open(turn, across.candidates[0], across.question, context) | {"across": across}
 
 
@@ -62,7 +64,7 @@ def _open(turn: Turn, candidate: Candidate, question: str, context: Context) -> 
     return {"asked": asked, "looks": 1, "found": Overwrite({}), "failures": Overwrite(failures)}
 
 
-def _progress() -> Progress:
+def streamed_progress() -> Progress:
     write = get_stream_writer()
     return lambda done_s, total_s: write({"indexed_s": done_s, "total_s": total_s})
 
@@ -75,7 +77,7 @@ def _file(
         plan = plan_by_rules(question, options, [], live=False)
         if plan.when.kind == "clock" and not plan.when.from_end and plan.goal == "scene":
             until_s = plan.when.end_s + NAMED_TIME_REACH_S
-    indexed = context.indexer.one(path, _progress(), until_s=until_s)
+    indexed = context.indexer.one(path, streamed_progress(), until_s=until_s)
     length_s = indexed.duration_s or math.inf
     if at_s is not None and at_s > math.ceil(min(length_s, 1e12)):
         raise InputError(

@@ -15,7 +15,6 @@ from scrubjay.graph.options import MAX_OPTIONS, without_letters
 from scrubjay.graph.planner.references import Resolved, relative, resolve
 from scrubjay.graph.state import AskState, Context, Turn, Update
 from scrubjay.index import catalog
-from scrubjay.library.scope import Period
 from scrubjay.library.sources import listed
 from scrubjay.models.cast import Models
 from scrubjay.prompts import render
@@ -49,7 +48,6 @@ def follow_up(state: AskState, context: Context) -> Update:
         since=str(state.get("since") or ""),
         until=str(state.get("until") or ""),
     )
-    Period.of(turn.since, turn.until)
     return {
         "video": videos[0] if len(videos) == 1 else videos,
         "turn": _in_context(turn, messages, context),

@@ -4,18 +4,17 @@ closes the pipeline."""
 from pathlib import Path
 from typing import Any
 
-from langgraph.config import get_stream_writer
 from langgraph.graph import START, StateGraph
 from typing_extensions import TypedDict
 
 from scrubjay.errors import InputError
 from scrubjay.graph.ask import Graph
+from scrubjay.graph.ensure_index import streamed_progress
 from scrubjay.index import catalog
 from scrubjay.index.store import Store
 from scrubjay.library.indexing import Indexer
-from scrubjay.models.cast import Models
 from scrubjay.settings import Settings
-from scrubjay.tools.registry import Tools, assemble, observers
+from scrubjay.tools.registry import Tools
 
 
 class IngestInput(TypedDict):
@@ -32,7 +31,7 @@ class IngestState(IngestInput, total=False):
 
 def build_ingest_graph(settings: Settings | None = None, tools: Tools = ()) -> Graph:
     chosen = settings or Settings()
-    observing = observers(assemble(chosen, tools), captions=chosen.captions)
+    indexer = Indexer.under(chosen, tools)
 
     def identify(state: IngestState) -> dict[str, Any]:
         if not state.get("video"):
@@ -40,11 +39,7 @@ def build_ingest_graph(settings: Settings | None = None, tools: Tools = ()) -> G
         return {"key": catalog.file_key(chosen.home, Path(state["video"]).expanduser())}
 
     def observe(state: IngestState) -> dict[str, Any]:
-        write = get_stream_writer()
-        indexed = Indexer(Models(chosen), observing).one(
-            Path(state["video"]).expanduser(),
-            lambda done_s, total_s: write({"indexed_s": done_s, "total_s": total_s}),
-        )
+        indexed = indexer.one(Path(state["video"]).expanduser(), streamed_progress())
         return {name: getattr(indexed, name) for name in ("duration_s", "notes", "failures")}
 
     def report(state: IngestState) -> dict[str, Any]:

@@ -196,8 +196,8 @@ class Store(Database):
         matrix = flat.reshape(len(rows), -1) if rows else flat.reshape(0, 0)
         return [row[0] for row in rows], [row[1] for row in rows], matrix
 
-    def vectors_by_text(self, track: str) -> dict[str, Any]:
-        rows = self.rows("SELECT text, text_vector FROM records WHERE track = ?", [track])
+    def vectors_by_text(self, track: str, span: Span) -> dict[str, Any]:
+        rows = self._select("text, text_vector", track, span, OPEN)
         return {text: np.frombuffer(packed, np.float16) for text, packed in rows if packed}
 
     def searchable(self, track: str | None) -> list[Any]:

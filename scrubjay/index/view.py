@@ -13,7 +13,7 @@ from scrubjay.bars import trim_bars
 from scrubjay.index.cache import Cache
 from scrubjay.index.store import Embed, Store
 from scrubjay.records import EVERYTHING, Floats, Frame, Record, Span
-from scrubjay.text import keywords, terms
+from scrubjay.text import keywords, rarity, terms
 
 FRAMES = "frames"
 
@@ -81,7 +81,8 @@ class View:
 
     def text_vectors(self, records: Sequence[Record], track: str) -> Floats:
         """The stored vectors of some records' texts. One that `now_s` cut short is made afresh."""
-        stored = self._store.vectors_by_text(track)
+        span = Span(min(r.start_s for r in records), max(r.end_s for r in records))
+        stored = self._store.vectors_by_text(track, span)
         rows = [stored[r.text] if r.text in stored else self._embed([r.text])[0] for r in records]
         return np.array(rows, np.float16).astype(np.float32)
 
@@ -131,9 +132,9 @@ class View:
             has = np.isin(ids, list(self._store.containing(term)))
             for row, said in running.items():
                 has[row] = said is not None and term in terms(said.text)
-            rarity = math.log(1 + (count + 1) / (int(has.sum()) + 1))
-            overlap += rarity * has
-            total += rarity
+            weight = rarity(int(has.sum()), count)
+            overlap += weight * has
+            total += weight
         return overlap / total
 
     def _clip(self, record: Record) -> Record | None:

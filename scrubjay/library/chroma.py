@@ -32,12 +32,12 @@ from scrubjay.library.matches import (
     inflections,
     is_comparable,
     model_of,
-    rarity,
 )
 from scrubjay.library.scope import Member, Period, Scope
 from scrubjay.library.volumes import Volume, volume_at, volumes
 from scrubjay.models.cast import Models
 from scrubjay.records import Floats
+from scrubjay.text import rarity
 
 T = TypeVar("T")
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scrubjay.library.matches import Kind, Match, Table, inflections, rarity
+from scrubjay.library.matches import Kind, Match, Table, inflections
 from scrubjay.library.scope import Member
 from scrubjay.records import EVERYTHING, Floats
+from scrubjay.text import rarity
 
 
 class _Loaded:

@@ -1,6 +1,5 @@
 """What search reads of an index, and what each way of searching gives back."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -84,7 +83,3 @@ def inflections(word: str) -> str:
         return rf" {re.escape(word)}\b"
     stem = re.sub(rf"(?<=\w{{3}}){_ENDING}$", "", word)
     return rf" {stem}{_ENDING}?\b"
-
-
-def rarity(having: int, of: int) -> float:
-    return math.log(1 + (of + 1) / (having + 1))

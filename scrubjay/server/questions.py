@@ -45,13 +45,6 @@ def routes(access: Access) -> APIRouter:
     graph, turns = build_graph(settings), threading.Semaphore(AT_ONCE)
     threads: OrderedDict[str, list[Any]] = OrderedDict()
 
-    def among(video: str | list[str] | None) -> list[str]:
-        return (
-            access.several([video] if isinstance(video, str) else video)
-            if video
-            else access.everything()
-        )
-
     def answer(asked: Question, videos: list[str], tell: Callable[[Event], None]) -> Reply:
         talk = Conversation(
             videos, since=asked.since, until=asked.until, settings=settings, graph=graph,
@@ -80,12 +73,12 @@ def routes(access: Access) -> APIRouter:
 
     @router.post("/ask")
     def ask(asked: Question) -> Reply:
-        return answer(asked, among(asked.video), lambda _: None)
+        return answer(asked, access.among(asked.video), lambda _: None)
 
     @router.post("/ask/stream", response_class=StreamingResponse)
     def ask_streaming(asked: Question) -> StreamingResponse:
         """Lines of JSON: any `progress` and `text`, then a `reply` or an `error`."""
-        videos, lines = among(asked.video), SimpleQueue[dict[str, Any] | None]()
+        videos, lines = access.among(asked.video), SimpleQueue[dict[str, Any] | None]()
 
         def tell(event: Event) -> None:
             if event.kind != "state":
@@ -117,7 +110,7 @@ def routes(access: Access) -> APIRouter:
     ) -> list[Citation]:
         return library.search(
             query,
-            among(video),
+            access.among(video),
             by=by,
             since=since,
             until=until,
