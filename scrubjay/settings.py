@@ -72,7 +72,8 @@ class Settings(BaseSettings):
     retention_hours: float = Field(default=72.0, gt=0)  # of each stream
     retention_gb: float = Field(default=20.0, gt=0)
 
-    token: SecretStr | None = None  # that `scrubjay serve` asks for
+    token: SecretStr | None = None  # the secret that the server requires of each request
+    tracing: bool = False  # send each run, with its transcripts and frames, to LangSmith
     archive: str | None = None  # a shared folder or object store of published indexes
     chroma_url: str | None = Field(default=None, pattern=r"^https?://")
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 SAVE_EVERY_S = 0.5  # of wall time; the most that a crash loses
 LIVE_SAVE_EVERY_S = 0.2
 READ_AHEAD = 64  # records
+MAX_PENDING = 128  # records, whose texts take about a second to embed as they are saved
 
 
 class Observer(Feed):
@@ -67,6 +68,9 @@ class Observer(Feed):
     def view(self) -> View:
         cache = Cache(self._run.store.path.parent, enabled=self.settings.cache)
         return View(self._run.store, self._reached_s, self.models.embed_text, cache)
+
+    def advance(self, time_s: float) -> None:
+        self._arrive(time_s)
 
     def proceed(self) -> bool:
         while self._run.paced and question_in_progress(self._run.store.path.parent):
@@ -181,7 +185,7 @@ class Observer(Feed):
         self._reached_s = time_s
         halts = self._run.stopping or self._mark(time_s) > self._run.until_s
         every_s = LIVE_SAVE_EVERY_S if self._run.paced else SAVE_EVERY_S
-        urgent = self._run.paced and self._pending
+        urgent = len(self._pending) >= (1 if self._run.paced else MAX_PENDING)
         if halts or urgent or time.monotonic() - self._saved_at > every_s:
             self._save(time_s)
         if halts:

@@ -68,6 +68,10 @@ class Feed(ABC):
         """The audio, in pieces that follow each other unless there is a hole, for "sound"."""
 
     @abstractmethod
+    def advance(self, time_s: float) -> None:
+        """For a tool that reads none of its input: it has yielded all that starts before this."""
+
+    @abstractmethod
     def proceed(self) -> bool:
         """Waits while more urgent work runs. False once the result is no longer wanted."""
 
