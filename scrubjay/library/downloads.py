@@ -1,31 +1,31 @@
 """Fetching a video that the user names by address. A fetch that was cut short is never used."""
 
 import json
-import logging
-import re
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from filelock import FileLock
 
-from scrubjay.errors import MediaError
-from scrubjay.extras import require
+from scrubjay.errors import StoreError
 from scrubjay.index.database import explained
-from scrubjay.library.sources import shown
-from scrubjay.library.stores import opened, versions
+from scrubjay.library.pages import download, live_stream
+from scrubjay.library.stores import copy_file, opened, versions
+
+__all__ = ["MAX_BYTES", "from_store", "from_web", "live_stream"]
 
 MAX_BYTES = 50_000_000_000
-TIMEOUT_S = 30
-_RECEIPT = ".fetched.json"
-_SILENT = logging.Logger("yt-dlp")  # it would print whole addresses
-_SILENT.disabled = True
+_RECEIPT = ".fetched.json"  # marks a folder as Scrubjay's own, and holds [name, version]
+_DRAFT = ".fetched.tmp"
+_UNFINISHED = ".fetching"
+
+Version = dict[str, str] | None  # for each file of a store, a mark that changes when it does
 
 
 def from_web(address: str, folder: Path) -> Path:
     """Once: a page has no reliable sign of having changed."""
-    return _fetched(folder, None, lambda: _download(address, folder))
+    return _fetched(folder, None, lambda into: download(address, into, MAX_BYTES))
 
 
 def from_store(address: str, folder: Path) -> Path:
@@ -33,56 +33,59 @@ def from_store(address: str, folder: Path) -> Path:
     with opened(address) as (store, path):
         files = versions(store, path)
 
-        def copy() -> Path:
+        def copy(into: Path) -> Path:
             for file in files:
-                store.get_file(file, str(folder / PurePosixPath(file).name))
-            return folder / PurePosixPath(path).name
+                copy_file(store, file, into / PurePosixPath(file).name)
+            return into / PurePosixPath(path).name
 
         return _fetched(folder, files, copy)
 
 
-def _fetched(folder: Path, version: Any, fetch: Callable[[], Path]) -> Path:
-    receipt = folder / _RECEIPT
+def _fetched(folder: Path, version: Version, fetch: Callable[[Path], Path]) -> Path:
+    """`fetch` fills an empty folder. Its files replace only those that the receipt names."""
     with explained(folder):
         folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         with FileLock(folder.with_suffix(".lock")):
-            name, held = json.loads(receipt.read_bytes()) if receipt.exists() else ("", None)
-            if not (name and held == version and (folder / name).exists()):
-                shutil.rmtree(folder, ignore_errors=True)
-                folder.mkdir()
-                try:
-                    name = fetch().name
-                except BaseException:
-                    shutil.rmtree(folder, ignore_errors=True)
-                    raise
-                receipt.with_suffix(".tmp").write_text(json.dumps([name, version]))
-                receipt.with_suffix(".tmp").replace(receipt)
+            is_new = not folder.exists()
+            name, held = _claim(folder)
+            if name and held == version and (folder / name).exists():
+                return folder / name
+            unfinished = folder / _UNFINISHED
+            try:
+                shutil.rmtree(unfinished, ignore_errors=True)
+                unfinished.mkdir()
+                fetched = fetch(unfinished).name
+                for old in filter(None, [name, *(held or ())]):
+                    (folder / PurePosixPath(old).name).unlink(missing_ok=True)
+                for file in list(unfinished.iterdir()):
+                    wanted = file.name == fetched or not file.name.startswith(".")
+                    if wanted and not (folder / file.name).exists():
+                        file.replace(folder / file.name)
+                _write_receipt(folder, name := fetched, version)
+            finally:
+                shutil.rmtree(unfinished, ignore_errors=True)
+                if not name:
+                    (folder / _RECEIPT).unlink()
+                    if is_new:
+                        with suppress(OSError):  # something has been put there meanwhile
+                            folder.rmdir()
     return folder / name
 
 
-def _download(address: str, folder: Path) -> Path:
-    yt_dlp = require("yt_dlp", "url")
+def _claim(folder: Path) -> tuple[str, Version]:
+    """What the receipt says. It is written first, so that a killed fetch is known as our own."""
+    if not (folder / _RECEIPT).exists():
+        folder.mkdir(exist_ok=True)
+        if any(file.name != _DRAFT for file in folder.iterdir()):
+            raise StoreError(
+                f"{folder} holds files that Scrubjay has no record of fetching. "
+                "Move or delete that folder, and try again."
+            )
+        _write_receipt(folder, "", None)
+    name, version = json.loads((folder / _RECEIPT).read_bytes())
+    return name, version
 
-    def within_limit(progress: dict[str, Any]) -> None:
-        if max(progress.get(k) or 0 for k in ("downloaded_bytes", "total_bytes")) > MAX_BYTES:
-            raise MediaError(f"{shown(address)} is over the limit of {MAX_BYTES // 10**9} GB.")
 
-    options = {
-        "paths": {"home": str(folder)}, "outtmpl": "%(title).150B.%(ext)s", "logger": _SILENT,
-        "noplaylist": True, "extract_flat": "in_playlist", "format_sort": ["res:1080"],
-        "writesubtitles": True, "socket_timeout": TIMEOUT_S, "retries": 3, "cachedir": False,
-        "updatetime": True, "progress_hooks": [within_limit], "noprogress": True,
-    }  # fmt: skip
-    try:
-        with yt_dlp.YoutubeDL(options) as downloader:
-            found = downloader.extract_info(address, download=False)
-            if len(entries := found.get("entries") or [found]) != 1:
-                raise MediaError(f"{shown(address)} is a playlist. Give one video's address.")
-            if entries[0].get("is_live"):
-                raise MediaError(f"{shown(address)} is live. Use `scrubjay watch`.")
-            done = downloader.process_ie_result(entries[0], download=True)
-    except yt_dlp.utils.YoutubeDLError as error:
-        cause = re.sub(r"\w+://\S+", lambda match: shown(match[0]), str(error))
-        cause = re.sub(r"^\S*ERROR:\S* (\[\w+\] .*?: )?| \(caused by .*", "", cause)
-        raise MediaError(f"Cannot fetch {shown(address)}: {cause}") from None
-    return Path(done["requested_downloads"][0]["filepath"])
+def _write_receipt(folder: Path, name: str, version: Version) -> None:
+    (folder / _DRAFT).write_text(json.dumps([name, version]))
+    (folder / _DRAFT).replace(folder / _RECEIPT)

@@ -5,17 +5,15 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path, PurePath
-from urllib.parse import urlsplit
 
+from scrubjay.addresses import shown as shown
 from scrubjay.errors import InputError, MediaError
+from scrubjay.library.folders import MEDIA_SUFFIXES as MEDIA_SUFFIXES
+from scrubjay.library.folders import videos_under as videos_under
 
 Video = str | os.PathLike[str]
 Videos = Video | Iterable[Video]
 
-MEDIA_SUFFIXES = frozenset(
-    ".mp4 .m4v .mov .mkv .webm .avi .ts .mts .m2ts .mpg .mpeg .flv .wmv .3gp .ogv .mxf .gif "  # noqa: SIM905
-    ".mp3 .m4a .wav .flac .ogg .opus .aac".split()
-)
 DOWNLOADS, UPLOADS = "downloads", "uploads"  # under the home: videos that Scrubjay itself keeps
 WEB = ("http", "https")
 _LIVE = ("rtsp", "rtsps", "rtmp", "rtmps", "srt", "udp")
@@ -32,14 +30,6 @@ def scheme(video: str) -> str:
     return match[1].lower() if match else ""
 
 
-def shown(video: str) -> str:
-    """Without the parts of an address that may be secret."""
-    if not scheme(video):
-        return video
-    host, _, path = video.partition("://")[2].rpartition("@")[2].partition("/")
-    return re.split("[?#]", f"{scheme(video)}://{host}/{path}")[0]
-
-
 def find_videos(paths: Videos) -> list[str]:
     """The files and addresses among the paths, and the videos under the folders."""
     found = []
@@ -49,15 +39,6 @@ def find_videos(paths: Videos) -> list[str]:
             raise InputError(f"There are no videos under {shown(given)}.")
         found += inside or [given if scheme(given) else str(Path(given).expanduser())]
     return list(dict.fromkeys(found))
-
-
-def videos_under(folder: Path) -> list[str]:
-    """Hidden files and folders are left out."""
-    found = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        found += [str(Path(parent, name)) for name in names if _is_video(name)]
-    return sorted(found)
 
 
 def is_folder(video: str) -> bool:
@@ -91,16 +72,8 @@ def _under(given: str) -> list[str] | None:
     """None for anything but a folder."""
     if not scheme(given):
         return videos_under(Path(given).expanduser()) if is_folder(given) else None
-    if scheme(given) in (*WEB, *_LIVE) or _is_video(urlsplit(given).path):
+    if scheme(given) in (*WEB, *_LIVE):
         return None
-    from scrubjay.library.stores import opened
+    from scrubjay.library import stores
 
-    with opened(given) as (store, root):
-        if not store.isdir(root):
-            return None
-        return [store.unstrip_protocol(path) for path in store.find(root) if _is_video(path)]
-
-
-def _is_video(name: str) -> bool:
-    path = PurePath(name)
-    return path.suffix.lower() in MEDIA_SUFFIXES and not path.name.startswith(".")
+    return None if PurePath(given).suffix.lower() in MEDIA_SUFFIXES else stores.videos_under(given)
