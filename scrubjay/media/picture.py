@@ -1,6 +1,7 @@
 """Pixels: a decoded frame as a player shows it, and how much two pictures differ."""
 
 import io
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -15,6 +16,10 @@ from PIL import Image
 Pixels = NDArray[np.uint8]
 
 THUMBNAIL_SIZE = (480, 272)  # fine enough to see one character change on a 1080p screen
+THUMBNAIL_BYTES = math.prod(THUMBNAIL_SIZE) * 3 // 2
+HD_SIDE = 1920
+# A screen with more pixels than 4K draws its text larger, so it can be scaled down to that.
+MAX_TEXT_PIXELS = 3840 * 2160
 NOISE = 20  # levels out of 255 that compression and sensors move a pixel by
 _HDR_TRANSFERS = (16, 18)  # PQ and HLG
 _BT709 = 1
@@ -39,10 +44,32 @@ class Picture:
     @cached_property
     def thumbnail(self) -> Pixels:
         """Luma with the chroma planes under it, for comparing."""
+        size = THUMBNAIL_SIZE
+        if self._is_large:  # a character must cover as many of its pixels as at 1080p
+            scale = self._text_scale * THUMBNAIL_SIZE[0] / HD_SIDE
+            width, height = (4 * math.ceil(side * scale / 4) for side in self._size)
+            size = width, height
         small = self.scalers.thumbnail.reformat(
-            self.frame, *THUMBNAIL_SIZE, "yuv420p", interpolation="AREA", threads=1
+            self.frame, *size, "yuv420p", interpolation="AREA", threads=1
         )
         return np.array(small.to_ndarray(), np.uint8)
+
+    @property
+    def legible_side(self) -> int:
+        """The longest side at which a screen's ordinary text can still be read."""
+        return round(max(self._size) * self._text_scale) if self._is_large else HD_SIDE
+
+    @property
+    def _size(self) -> tuple[int, int]:
+        return self.frame.width, self.frame.height
+
+    @property
+    def _is_large(self) -> bool:
+        return max(self._size) > HD_SIDE
+
+    @property
+    def _text_scale(self) -> float:
+        return min(1.0, math.sqrt(MAX_TEXT_PIXELS / math.prod(self._size)))
 
     @property
     def is_plain(self) -> bool:
@@ -75,6 +102,8 @@ def change(before: Pixels, after: Pixels) -> float:
     """The share of pixels that differ by more than noise."""
     if before is after:
         return 0.0
+    if before.shape != after.shape:
+        return 1.0
     return int(np.count_nonzero(changed_pixels(before, after))) / after.size
 
 

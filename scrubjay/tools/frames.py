@@ -16,8 +16,7 @@ JUMP, JUMP_OVER_MOTION = 0.003, 8.0  # a new line of text beside a ticking clock
 MIN_GAP_S = 1.0
 MIN_SUDDEN_GAP_S = 0.5
 
-# Text needs every pixel, and is nearly always on a picture that stands still.
-STILL_SIDE, BUSY_SIDE = 1920, 896
+BUSY_SIDE = 896  # text needs every pixel, but is nearly always on a picture that stands still
 STILL_QUALITY, BUSY_QUALITY = 80, 70
 
 BYTES_PER_S = 34_000  # 122 MB an hour
@@ -63,16 +62,17 @@ class Frames(Tool):
     niceness = 0
 
     def observe(self, feed: Feed) -> Iterator[Record]:
-        from scrubjay.media.picture import change, to_jpeg
+        from scrubjay.media.picture import THUMBNAIL_BYTES, change, to_jpeg
 
         state = feed.state
         sampler = Sampler(**state.get("sampler", {}))
         for time_s, picture in feed.looks():
             now = picture.thumbnail
             step, drift = (change(state[k], now) if k in state else 1.0 for k in ("last", "kept"))
+            drift *= now.size / THUMBNAIL_BYTES  # a character is less of a larger screen
             if traits := sampler.judge(time_s, step, drift):
                 busy = traits["busy"]
-                image = picture.image(BUSY_SIDE if busy else STILL_SIDE)
+                image = picture.image(BUSY_SIDE if busy else picture.legible_side)
                 jpeg = to_jpeg(image, BUSY_QUALITY if busy else STILL_QUALITY)
                 sampler.kept(time_s, len(jpeg), traits["moving"])
                 state["kept"] = now

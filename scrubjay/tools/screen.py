@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 from PIL.Image import Image
 
-from scrubjay.media.picture import Pixels, changed_pixels
+from scrubjay.media.picture import HD_SIDE, Pixels, changed_pixels
 from scrubjay.models.roles import TextSpotter
 from scrubjay.records import Box, Floats
 from scrubjay.text import terms
+from scrubjay.tools.tiles import find_in_tiles
 
 # Lines are found on a smaller picture, and read at full size.
 STILL_SCALE, STILL_SIDE, BUSY_SIDE = 0.75, 1280, 512
@@ -21,7 +22,7 @@ MARGIN = 24  # pixels searched around a change
 SLACK = 4  # pixels by which two findings of one line differ
 MIN_CONFIDENCE = 0.75
 SAME_PLACE = 0.6
-MAX_LINES = 300
+MAX_LINES, MAX_LARGE_LINES = 300, 1200
 
 
 def reread(
@@ -41,10 +42,12 @@ def reread(
     longest = max(width, height)
     side = BUSY_SIDE if busy else min(STILL_SCALE * longest, STILL_SIDE)
     scale = max(side, MIN_SIDE) / longest
+    large = longest > HD_SIDE  # such a screen has more text, in letters of the same size
     kept = [line for line in lines if unchanged(line)]
     fresh: list[Floats] = []
     for region in _regions(changed, lines):
-        for corners in spotter.find(image.crop(region), scale):
+        part = image.crop(region)
+        for corners in find_in_tiles(spotter, part) if large else spotter.find(part, scale):
             corners = corners + np.array(region[:2], np.float32)
             box = _box(corners, image.size)
             covered = [k for k in kept if k.shared_area(box) > SAME_PLACE * min(k.area, box.area)]
@@ -55,7 +58,7 @@ def reread(
                 kept.append(box._replace(label=same.label, score=same.score))
             else:
                 fresh.append(corners)
-    fresh = fresh[:MAX_LINES]
+    fresh = fresh[: MAX_LARGE_LINES if large else MAX_LINES]
     for corners, (text, score) in zip(fresh, spotter.read(image, fresh), strict=True):
         label = text if score >= MIN_CONFIDENCE and terms(text) else ""
         kept.append(_box(corners, image.size)._replace(label=label, score=round(score, 2)))
