@@ -80,7 +80,7 @@ def each(video: Path, question: str, items: str = "cities") -> None:
     access, key = Access([video.parent], settings, urls=False), scrubjay.index_video(video).key
     talk, web = (
         scrubjay.Conversation(video, settings=settings),
-        TestClient(build_app(access), "http://localhost"),
+        TestClient(build_app(access, "t"), headers={"Authorization": "Bearer t"}),
     )
     agent, asked = build_server(access), {"video": str(video), "question": question}
 

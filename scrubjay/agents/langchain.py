@@ -10,17 +10,34 @@ from scrubjay.agents.toolkit import Time, Toolkit, Video, explaining
 from scrubjay.api.access import Access
 from scrubjay.library import sources
 from scrubjay.settings import Settings
+from scrubjay.tracing import traced_if
+
+
+class _Tool(StructuredTool):
+    """Its results hold transcripts and frames, so it is traced only if the setting asks."""
+
+    tracing: bool
+
+    def run(self, *arguments: Any, **named: Any) -> Any:
+        with traced_if(self.tracing):
+            return super().run(*arguments, **named)
+
+    async def arun(self, *arguments: Any, **named: Any) -> Any:
+        with traced_if(self.tracing):
+            return await super().arun(*arguments, **named)
 
 
 def langchain_tools(
     folders: Iterable[sources.Video] | None = None,
     *,
+    streams: Iterable[str] = (),
     allow_urls: bool = False,
     settings: Settings | None = None,
 ) -> list[BaseTool]:
-    """With `folders`, the agent can open only what is under them."""
+    """The agent reaches the files under `folders`, or else those already indexed, and `streams`."""
     given = None if folders is None else sources.listed(folders)
-    toolkit = Toolkit(Access(given, settings or Settings(), urls=allow_urls))
+    chosen = settings or Settings()
+    toolkit = Toolkit(Access(given, chosen, streams=streams, urls=allow_urls))
 
     def frames(video: Video, times: list[Time]) -> list[dict[str, str]]:
         return [
@@ -40,6 +57,8 @@ def langchain_tools(
         return toolkit.index(path, lambda *_: None)
 
     return [
-        StructuredTool.from_function(explaining(tool, ToolException), handle_tool_error=True)
+        _Tool.from_function(
+            explaining(tool, ToolException), handle_tool_error=True, tracing=chosen.tracing
+        )
         for tool in toolkit.completed(frames, index)
     ]

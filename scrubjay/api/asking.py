@@ -9,6 +9,7 @@ from scrubjay.library.scope import Day
 from scrubjay.library.sources import Videos, listed, local_file, scheme
 from scrubjay.settings import Settings
 from scrubjay.tools.registry import Tools
+from scrubjay.tracing import stream_traced_if
 
 if TYPE_CHECKING:
     from scrubjay.graph.ask import Graph
@@ -41,7 +42,7 @@ class Conversation:
         from scrubjay.graph.ask import build_graph
 
         settings = settings or Settings()
-        self.messages = list(messages)
+        self.messages, self._tracing = list(messages), settings.tracing
         self._graph = graph or build_graph(settings, tools)
         # An address may hold a secret, which must stay out of the graph's state.
         videos = [
@@ -75,9 +76,10 @@ class Conversation:
     ) -> Iterator[Event]:
         inputs = {"question": question, "options": options, "at": at, "messages": self.messages}
         chunk: Any
-        for mode, chunk in self._graph.stream(
+        run = self._graph.stream(
             self._inputs | inputs, stream_mode=["custom", "messages", "values"]
-        ):
+        )
+        for mode, chunk in stream_traced_if(self._tracing, run):
             if mode == "values":
                 state = chunk
             elif mode == "messages" and chunk[1]["langgraph_node"] == "answer":

@@ -103,11 +103,14 @@ def search(
     return found
 
 
-def forget(video: Video, *, settings: Settings | None = None) -> None:
-    """Removes all that is stored of a video, a stream or a folder's videos, but not your files."""
+def forget(video: Video, *, archive: bool = False, settings: Settings | None = None) -> None:
+    """Removes all that is stored of a video, a stream or a folder's videos, but not your files.
+
+    Others may rely on the shared archive, so its copy is removed only with `archive`.
+    """
     from scrubjay.library import forgetting
 
-    forgetting.forget(listed(video)[0], Models(settings or Settings()))
+    forgetting.forget(listed(video)[0], Models(settings or Settings()), from_archive=archive)
 
 
 def mirror(*, settings: Settings | None = None, progress: Progress = quietly) -> int:

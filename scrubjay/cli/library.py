@@ -108,6 +108,9 @@ def list_videos(as_json: AsJson = False, settings: SettingsFile = None) -> None:
 
 def forget(
     videos: Annotated[list[str], typer.Argument(help="Files, folders, addresses or streams.")],
+    archive: Annotated[
+        bool, typer.Option("--archive", help="Also remove it from the shared archive.")
+    ] = False,
     settings: SettingsFile = None,
 ) -> None:
     """Remove all that is stored of a video or stream. Your own file is left alone."""
@@ -116,7 +119,7 @@ def forget(
 
     chosen = load_settings(settings)
     for video in videos:
-        library.forget(video, settings=chosen)
+        library.forget(video, archive=archive, settings=chosen)
         say(f"Forgot {shown(video)}")
 
 

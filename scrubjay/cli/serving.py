@@ -7,13 +7,18 @@ from scrubjay.cli.terminal import SettingsFile, complain, load_settings
 from scrubjay.extras import require
 
 AllowUrls = Annotated[bool, typer.Option("--allow-urls", help="Let callers name web addresses.")]
+Streams = Annotated[
+    list[str] | None,
+    typer.Option("--stream", help="A stream to show. Repeat for each.", metavar="NAME"),
+]
 
 
 def serve(
     folders: Annotated[
         list[Path] | None, typer.Argument(help="It opens only files under these.")
     ] = None,
-    host: Annotated[str, typer.Option(help="Any other address needs a token.")] = "127.0.0.1",
+    streams: Streams = None,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8765,
     allow_urls: AllowUrls = False,
     settings: SettingsFile = None,
@@ -24,16 +29,19 @@ def serve(
     from scrubjay.api.access import Access
     from scrubjay.server import app
 
-    access = Access(folders or [], load_settings(settings), urls=allow_urls)
+    chosen = load_settings(settings)
+    access = Access(folders or [], chosen, streams=streams or (), urls=allow_urls, uploads=True)
     if not folders:
-        complain("No folder was given, so the page shows only uploads and streams.")
+        complain("No folder was given, so the page shows only uploads and any --stream.")
     app.serve(access, host, port, lambda link: complain(f"Serving at {link}"))
 
 
 def mcp(
     folders: Annotated[
-        list[Path] | None, typer.Argument(help="If given, only files under these.")
+        list[Path] | None,
+        typer.Argument(help="It opens files under these. Default: only what is indexed."),
     ] = None,
+    streams: Streams = None,
     allow_urls: AllowUrls = False,
     settings: SettingsFile = None,
 ) -> None:
@@ -42,4 +50,5 @@ def mcp(
     from scrubjay.agents.mcp import build_server
     from scrubjay.api.access import Access
 
-    build_server(Access(folders or None, load_settings(settings), urls=allow_urls)).run()
+    chosen = load_settings(settings)
+    build_server(Access(folders or None, chosen, streams=streams or (), urls=allow_urls)).run()

@@ -13,8 +13,10 @@ from scrubjay.cluster.pool import spread
 from scrubjay.cluster.workbench import publish, workbench
 from scrubjay.index import catalog
 from scrubjay.index.database import explained
-from scrubjay.ingest.files import EMBEDDER, Indexed, due_tools, recipes
+from scrubjay.ingest.files import Indexed
+from scrubjay.ingest.recipes import EMBEDDER, due_tools, recipes
 from scrubjay.library.archive import Archive
+from scrubjay.library.chroma import Mirror, archive_owner, home_owner
 from scrubjay.library.indexing import BatchProgress, Indexer, Outcome
 from scrubjay.library.sources import WEB, local_file, scheme, shown
 from scrubjay.library.stores import opened, versions
@@ -44,7 +46,8 @@ def index_on(
         with explained(home):
             home.mkdir(parents=True, exist_ok=True, mode=0o700)
             shared = settings.archive or stack.enter_context(TemporaryDirectory(dir=home))
-        archive, job = Archive(shared), partial(_index, tools=tools)
+        owner = archive_owner(settings.archive) if settings.archive else home_owner(home)
+        archive, job = Archive(shared), partial(_index, tools=tools, owner=owner)
         progress("Indexing on the cluster", 0, len(todo))
         results = spread(address, job, todo, settings.model_copy(update={"archive": shared}))
         for done, (video, indexed, cause) in enumerate(results, 1):
@@ -66,7 +69,7 @@ def _bring_home(video: str, indexed: Indexed, archive: Archive, settings: Settin
     return ""
 
 
-def _index(video: str, settings: Settings, tools: Tools) -> Indexed:
+def _index(video: str, settings: Settings, tools: Tools, owner: str) -> Indexed:
     """Runs on a worker. The receipt comes last, so a death at any point only repeats work."""
     archive = Archive(settings.archive or "")
     with workbench(settings) as own:
@@ -77,9 +80,7 @@ def _index(video: str, settings: Settings, tools: Tools) -> Indexed:
         indexed = indexer.whole(local_file(video, own.home))
         path = publish(indexed.key, shown(video), own)
         if settings.chroma_url:
-            from scrubjay.library.chroma import Mirror
-
-            Mirror(Models(settings)).update(path)
+            Mirror(Models(settings)).update(path, owner)
         archive.leave_receipt(video, asdict(indexed) | {"version": version})
         return indexed
 

@@ -22,6 +22,7 @@ from scrubjay.models.cast import Models
 from scrubjay.settings import Settings
 from scrubjay.tools.alerts import Sighting, alert_tools
 from scrubjay.tools.registry import Tools
+from scrubjay.tracing import traced_if
 
 
 @dataclass
@@ -68,10 +69,11 @@ class Examiner:
             # Benchmarks round their times up, at times past the video's end.
             at = question.at and min(question.at, self.indexed.duration_s or math.inf)
             turns = [turn for q, a in question.history for turn in (("human", q), ("ai", a))]
-            state = self._graph.invoke(
-                {"video": str(self._video), "question": question.question, "at": at}
-                | {"options": question.options, "messages": turns}
-            )
+            with traced_if(self._settings.tracing):
+                state = self._graph.invoke(
+                    {"video": str(self._video), "question": question.question, "at": at}
+                    | {"options": question.options, "messages": turns}
+                )
             answer, result.evidence, result.timings = (
                 state[k] for k in ("answer", "evidence", "timings")
             )

@@ -39,6 +39,7 @@ from scrubjay.plan import Plan
 from scrubjay.records import Box
 from scrubjay.settings import Settings
 from scrubjay.tools.registry import Tools, assemble, consulted
+from scrubjay.tracing import inside_graph
 
 Node = Callable[[AskState, Context], Update]
 Graph = CompiledStateGraph[Any, Any, Any, Any]
@@ -98,7 +99,8 @@ def _timed(name: str, node: Node, context: Context) -> Any:
         began, first = time.perf_counter(), name == "follow_up"
         live = not first and name != "ensure_index" and state["asked"].stream
         home = context.models.settings.home
-        with asking(catalog.folder(home, state["asked"].key)) if live else nullcontext():
+        pause = asking(catalog.folder(home, state["asked"].key)) if live else nullcontext()
+        with pause, inside_graph():
             update = node(state, context)
         timing = {name: time.perf_counter() - began}
         return update | {"timings": Overwrite(timing) if first else timing}

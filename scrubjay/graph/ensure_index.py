@@ -15,7 +15,8 @@ from scrubjay.graph.planner import plan_by_rules
 from scrubjay.graph.state import Asked, AskState, Candidate, Context, Turn, Update
 from scrubjay.index import catalog
 from scrubjay.index.store import Store
-from scrubjay.ingest.files import EMBEDDER, Progress
+from scrubjay.ingest.files import Progress
+from scrubjay.ingest.recipes import EMBEDDER
 from scrubjay.ingest.streams import newest_s, require_same_embedder
 from scrubjay.library.scope import Period, named
 from scrubjay.library.sources import is_folder, local_file, scheme

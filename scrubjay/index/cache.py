@@ -7,7 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from scrubjay.index.database import Database, explained
+from scrubjay.index.catalog import INDEX
+from scrubjay.index.database import Database, explained, require_index
 
 _SCHEMA = "CREATE TABLE found (key TEXT PRIMARY KEY, time_s REAL NOT NULL, value TEXT NOT NULL)"
 
@@ -17,6 +18,7 @@ class Cache:
 
     def __init__(self, video_folder: Path, *, enabled: bool) -> None:
         self._folder = video_folder / "cache"
+        self._index_path = video_folder / INDEX
         self._enabled = enabled
 
     def remember(self, time_s: float, jpeg: bytes, key: Any, compute: Callable[[], Any]) -> Any:
@@ -33,6 +35,7 @@ class Cache:
     def link(self, time_s: float, jpeg: bytes) -> str:
         """A file: URI at which a frame can be opened from a trace."""
         path = self._folder / "frames" / f"{time_s:.2f}.jpg"
+        require_index(self._index_path)
         with explained(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             draft = path.with_suffix(f".{threading.get_native_id()}.tmp")
@@ -48,4 +51,5 @@ class Cache:
                 path.unlink(missing_ok=True)
 
     def _open(self) -> Database:
+        require_index(self._index_path)
         return Database(self._folder / "found.sqlite", _SCHEMA, version=1)

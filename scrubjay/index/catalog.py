@@ -8,15 +8,16 @@ import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
+from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
 from scrubjay.errors import InputError, MediaError
-from scrubjay.index.database import Database
+from scrubjay.index.database import Database, explained
 
 _SCHEMA = "CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT NOT NULL, key TEXT NOT NULL)"
 _STREAM_NAME = re.compile(r"\w[\w .-]{0,63}")
-INDEX, WRITER_LOCK = "index.sqlite", "writer.lock"
+CATALOG, INDEX, WRITER_LOCK = "catalog.sqlite", "index.sqlite", "writer.lock"
 SETTLED_NS = 2_000_000_000  # some file systems round their times to two seconds
 
 
@@ -30,16 +31,32 @@ def file_key(home: Path, path: Path) -> str:
         ):
             return known[0][0]
         settled = time.time_ns() - path.stat().st_ctime_ns > SETTLED_NS
-        try:
-            with path.open("rb") as file:
-                key = hashlib.file_digest(file, "sha256").hexdigest()[:32]
-        except OSError as error:
-            raise MediaError(f"Cannot read {path}: {error.strerror}.") from error
-        trusted = (
-            before if settled and stamp(path) == before else ""
-        )  # else only its place is noted
+        key = fresh_key(home, path)
+        # With no stamp, only the file's place is noted.
+        trusted = before if settled and stamp(path) == before else ""
         catalog.rows("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", [name, trusted, key])
         return key
+
+
+def fresh_key(home: Path, path: Path) -> str:
+    """As `file_key`, but it always reads the file, and writes nothing."""
+    try:
+        with path.open("rb") as file:
+            key = hashlib.file_digest(file, "sha256").hexdigest()[:32]
+    except OSError as error:
+        raise MediaError(f"Cannot read {path}: {error.strerror}.") from error
+    own = copy_key(key, path)
+    return own if index_path(home, own).exists() else key
+
+
+def copy_key(key: str, path: Path) -> str:
+    """For a copy of a video that cannot share its index, as when it has other subtitles."""
+    return f"{key}-{hashlib.sha256(os.fsencode(path.absolute())).hexdigest()[:8]}"
+
+
+def assign_key(home: Path, path: Path, key: str) -> None:
+    with _open(home) as catalog:
+        catalog.rows("UPDATE files SET key = ? WHERE path = ?", [key, os.fsencode(path.absolute())])
 
 
 def current_keys(home: Path, paths: Iterable[Path], hashing: Collection[Path]) -> dict[Path, str]:
@@ -58,6 +75,8 @@ def current_keys(home: Path, paths: Iterable[Path], hashing: Collection[Path]) -
 
 def places(home: Path) -> dict[Path, str]:
     """Every path at which a video has been seen, with the key that it had then."""
+    if not (home / CATALOG).exists():
+        return {}
     with _open(home) as catalog:
         return {Path(os.fsdecode(p)): key for p, key in catalog.rows("SELECT path, key FROM files")}
 
@@ -137,5 +156,16 @@ def disk_use(video_folder: Path) -> int:
     return size
 
 
+def identity(home: Path) -> str:
+    """A random name by which a shared server tells this home from others."""
+    path = home / "identity"
+    with explained(path):
+        home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with FileLock(home / ".create.lock"):
+            if not (path.exists() and path.stat().st_size):
+                path.write_text(uuid4().hex)
+        return path.read_text()
+
+
 def _open(home: Path) -> Database:
-    return Database(home / "catalog.sqlite", _SCHEMA, version=1)
+    return Database(home / CATALOG, _SCHEMA, version=1)

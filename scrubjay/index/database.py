@@ -13,22 +13,42 @@ from scrubjay.errors import StoreError
 
 BUSY_TIMEOUT_S = 60.0
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE, sqlite3.SQLITE_IOERR_SHMOPEN)
 
 
 class Database:
-    def __init__(self, path: Path, schema: str, version: int) -> None:
+    def __init__(self, path: Path, schema: str, version: int, *, create: bool = True) -> None:
         self.path = path
         self._lock = threading.RLock()
+        if not create:
+            require_index(path)
         with explained(path):
-            path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            self._connection = sqlite3.connect(
-                path, BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
-            )
+            if create:
+                path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            self._connection = self._connect("mode=rwc" if create else "mode=rw")
         try:
+            self._read_only_if_full()
             self._prepare(schema, version)
         except BaseException:
             self.close()
             raise
+
+    def _connect(self, query: str) -> sqlite3.Connection:
+        return sqlite3.connect(
+            f"{self.path.absolute().as_uri()}?{query}", BUSY_TIMEOUT_S,
+            isolation_level=None, check_same_thread=False, uri=True,
+        )  # fmt: skip
+
+    def _read_only_if_full(self) -> None:
+        """Even a reader writes 32 kB beside the file. `list` and `forget` must work without."""
+        with explained(self.path):
+            try:
+                self._connection.execute("PRAGMA user_version")
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode not in _NO_ROOM:
+                    raise
+                self._connection.close()
+                self._connection = self._connect("immutable=1")
 
     def _prepare(self, schema: str, version: int) -> None:
         if self._version() == 0:
@@ -83,6 +103,12 @@ class Database:
         self.close()
 
 
+def require_index(path: Path) -> None:
+    """A reader must not bring back, as an empty index, a video that is being forgotten."""
+    if not path.exists():
+        raise StoreError("The video was forgotten while it was in use. Nothing is stored of it.")
+
+
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     """Turns a failure to use `path` into a `StoreError`."""
@@ -97,5 +123,8 @@ def explained(path: Path) -> Iterator[None]:
                 f"{path} is damaged ({error}). Delete it, and it will be built again."
             ) from error
         if isinstance(error, sqlite3.OperationalError):
-            raise StoreError(f"Cannot use {path}: {error}. {advice}") from error
+            cause = str(error).replace(
+                "attempt to write a readonly database", "it cannot be written"
+            )
+            raise StoreError(f"Cannot use {path}: {cause}. {advice}") from error
         raise

@@ -14,6 +14,7 @@ from scrubjay.text import terms
 
 FORMAT = 1
 GAPS = "gaps"  # a stream's records of when nothing arrived
+_DRAFT = "~draft:"  # starts the stored name of a track that is being built to replace another
 
 _SCHEMA = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -63,8 +64,9 @@ class Track:
 
 
 class Store(Database):
-    def __init__(self, path: Path) -> None:
-        super().__init__(path, _SCHEMA, FORMAT)
+    def __init__(self, path: Path, *, create: bool = True) -> None:
+        super().__init__(path, _SCHEMA, FORMAT, create=create)
+        self._drafts: dict[str, str] = {}  # stored names, by the track that each will replace
 
     def fact(self, name: str, default: Any = None) -> Any:
         rows = self.rows("SELECT value FROM facts WHERE name = ?", [name])
@@ -77,17 +79,16 @@ class Store(Database):
         self.rows("INSERT OR REPLACE INTO facts VALUES (?, ?)", [name, json.dumps(value)])
 
     def tracks(self) -> dict[str, Track]:
-        rows = self.rows("SELECT name, recipe, embedder, until_s, complete FROM tracks")
-        return {
-            name: Track(name, json.loads(recipe), embedder, until_s, bool(complete))
-            for name, recipe, embedder, until_s, complete in rows
-        }
+        stored = self._all_tracks()
+        names = [name for name in stored if not name.startswith(_DRAFT)]
+        return {name: stored[self._stored(name)] for name in names}
 
     def counts(self) -> dict[str, int]:
-        return dict(self.rows("SELECT track, count(*) FROM records GROUP BY track"))
+        rows = self.rows("SELECT track, count(*) FROM records GROUP BY track")
+        return {track: count for track, count in rows if not track.startswith(_DRAFT)}
 
     def state(self, track: str) -> bytes | None:
-        return self.rows("SELECT state FROM tracks WHERE name = ?", [track])[0][0]
+        return self.rows("SELECT state FROM tracks WHERE name = ?", [self._stored(track)])[0][0]
 
     def start_track(self, track: str, recipe: dict[str, Any], embedder: str) -> None:
         """Begins a track afresh, dropping what it held."""
@@ -98,10 +99,31 @@ class Store(Database):
                 [track, json.dumps(recipe), embedder],
             )
 
+    def start_draft(self, track: str, recipe: dict[str, Any], embedder: str) -> None:
+        """Begins or resumes a track's replacement. Until `adopt`, only this connection sees it."""
+        name = self._drafts[track] = _DRAFT + track
+        draft = self._all_tracks().get(name)
+        if draft is None or (draft.recipe, draft.embedder) != (recipe, embedder):
+            self.start_track(name, recipe, embedder)
+
+    def adopt(self, tracks: Iterable[str]) -> None:
+        """Puts drafts in their tracks' places, all at once. Other drafts wait for a later run."""
+        with self.transaction():
+            for track in tracks:
+                self._delete(track)
+                for table, column in (("records", "track"), ("tracks", "name")):
+                    self.rows(
+                        f"UPDATE {table} SET {column} = ? WHERE {column} = ?",
+                        [track, _DRAFT + track],
+                    )
+        self._drafts.clear()
+
+    def drop_draft(self, track: str) -> None:
+        self.drop_track(_DRAFT + track)
+
     def drop_track(self, track: str) -> None:
         with self.transaction():
-            self.rows("DELETE FROM records WHERE track = ?", [track])
-            self.rows("DELETE FROM tracks WHERE name = ?", [track])
+            self._delete(self._drafts.pop(track, track))
 
     def carry_on(self, track: str, recipe: dict[str, Any], embedder: str, from_s: float) -> None:
         """Opens a track for more, keeping what it holds."""
@@ -131,6 +153,7 @@ class Store(Database):
         complete: bool = False,
     ) -> None:
         """Writes records and moves the watermark, all or nothing."""
+        track = self._stored(track)
         records = self._without_repeats(track, records)
         texts = list(dict.fromkeys(record.text for record in records if record.text))
         text_vectors = dict(zip(texts, embed(texts), strict=True)) if texts else {}
@@ -163,6 +186,7 @@ class Store(Database):
 
     def known_between(self, track: str, span: Span, limit: int) -> list[Record]:
         """Records in the order they became known, never splitting those of one moment."""
+        track = self._stored(track)
         where = "FROM records WHERE track = ? AND known_s >= ? AND known_s < ?"
         last = self.rows(
             f"SELECT max(known_s) FROM (SELECT known_s {where} ORDER BY known_s LIMIT ?)",
@@ -214,7 +238,8 @@ class Store(Database):
         return self.rows(
             "SELECT track, start_s, end_s, records.text, terms.text, "
             "ifnull(json_extract(detail, '$.data.language'), 'en'), text_vector "
-            "FROM terms CROSS JOIN records ON records.id = terms.rowid"
+            "FROM terms CROSS JOIN records ON records.id = terms.rowid WHERE track NOT GLOB ?",
+            [f"{_DRAFT}*"],
         )
 
     def containing(self, term: str) -> set[int]:
@@ -224,18 +249,34 @@ class Store(Database):
             row[0] for row in self.rows("SELECT rowid FROM terms WHERE terms MATCH ?", [quoted])
         }
 
+    def _stored(self, track: str) -> str:
+        return self._drafts.get(track, track)
+
+    def _all_tracks(self) -> dict[str, Track]:
+        rows = self.rows("SELECT name, recipe, embedder, until_s, complete FROM tracks")
+        return {
+            name: Track(
+                name.removeprefix(_DRAFT), json.loads(recipe), embedder, until_s, bool(done)
+            )
+            for name, recipe, embedder, until_s, done in rows
+        }
+
+    def _delete(self, track: str) -> None:
+        self.rows("DELETE FROM records WHERE track = ?", [track])
+        self.rows("DELETE FROM tracks WHERE name = ?", [track])
+
     def _select(self, columns: str, track: str, span: Span, known_by_s: float) -> list[Any]:
         return self.rows(
             f"SELECT {columns} FROM records INDEXED BY records_by_end "
             f"WHERE track = ? AND {_OVERLAPS} AND known_s <= ? ORDER BY start_s, id",
-            [track, span.end_s, span.start_s, span.start_s, known_by_s],
+            [self._stored(track), span.end_s, span.start_s, span.start_s, known_by_s],
         )
 
     def _at(self, columns: str, track: str, time_s: float) -> list[Any]:
         return self.rows(
             f"SELECT {columns} FROM records WHERE track = ? AND known_s <= ? "
             "ORDER BY known_s DESC, id DESC LIMIT 1",
-            [track, time_s],
+            [self._stored(track), time_s],
         )
 
     def _without_repeats(self, track: str, records: Iterable[Record]) -> list[Record]:

@@ -1,9 +1,7 @@
 """Bringing a file's index up to date: only the tracks that are missing, partial or stale."""
 
-import hashlib
-import json
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,12 +13,12 @@ from scrubjay.errors import MediaError, ScrubjayError
 from scrubjay.index import catalog
 from scrubjay.index.database import explained
 from scrubjay.index.store import Store, Track
+from scrubjay.ingest.recipes import EMBEDDER, Recipe, due_tools, recipes
 from scrubjay.ingest.run import CAPACITY, Run
 from scrubjay.models.cast import Models
 from scrubjay.tools.base import Tool
 
 Progress = Callable[[float, float | None], None]  # seconds indexed, and the length if known
-EMBEDDER = "text_embedding"
 
 
 def quietly(done: float, total: float | None) -> None:
@@ -40,38 +38,6 @@ class Indexed:
     records: dict[str, int] = field(default_factory=dict)  # by track, if any work was done
 
 
-def recipes(tools: Sequence[Tool], models: Models, path: Path | None) -> dict[str, dict[str, Any]]:
-    """By track. Each covers the track that it reads, so a change redoes what follows from it."""
-    made: dict[str, dict[str, Any]] = {}
-    for tool in tools:
-        try:
-            own = {"tool": tool.name, "version": tool.version, **tool.recipe(models, path)}
-        except OSError as error:
-            raise MediaError(f"Cannot read {error.filename}: {error.strerror}.") from error
-        if upstream := made.get(tool.reads):
-            own["reads"] = hashlib.sha256(json.dumps(upstream).encode()).hexdigest()[:12]
-        made[tool.track] = json.loads(json.dumps(own))
-    return made
-
-
-def due_tools(
-    tools: Sequence[Tool],
-    tracks: Mapping[str, Track],
-    models: Models,
-    path: Path,
-    until_s: float = math.inf,
-) -> list[Tool]:
-    """Those whose track is missing, stale, or not yet past `until_s`."""
-    wanted, embedder = recipes(tools, models, path), models.name(EMBEDDER)
-    return [
-        tool
-        for tool in tools
-        if (track := tracks.get(tool.track)) is None
-        or (track.recipe, track.embedder) != (wanted[tool.track], embedder)
-        or not (track.complete or track.until_s > until_s)
-    ]
-
-
 def index_file(
     path: Path,
     tools: Sequence[Tool],
@@ -86,12 +52,12 @@ def index_file(
     With `only`, the other tracks are opened but left for later.
     """
     home, before = models.settings.home, catalog.stamp(path)
-    key = catalog.file_key(home, path)
+    key = _key(path, tools, models)
     index_path = catalog.index_path(home, key)
     if not index_path.exists():  # a file that is no video leaves nothing behind
         _probe(path)
     result = Indexed(key, None)
-    with Store(index_path) as store:
+    with Store(index_path, create=True) as store:
 
         def due() -> list[Tool]:
             found = due_tools(tools, store.tracks(), models, path, until_s)
@@ -106,15 +72,22 @@ def index_file(
         try:
             if lock.is_locked and (todo := due()):
                 store.set_fact("header_s", _probe(path))
-                _open_tracks(store, recipes(tools, models, path), models)
-                _index(Run(store, models, path, until_s=until_s), path, todo, result, progress)
+                wanted = recipes(tools, models, path, store.tracks())
+                replaced = _open_tracks(store, wanted, todo, models)
+                # A replacement goes as far as the track that it replaces, or some would be lost.
+                reach_s = max([until_s, *map(_reach_s, replaced)])
+                _index(Run(store, models, path, until_s=reach_s), path, todo, result, progress)
                 if catalog.stamp(path) != before and catalog.file_key(home, path) != key:
-                    for track in store.tracks():
+                    for track in result.worked:
                         store.drop_track(track)
                     raise MediaError(
                         f"{path} changed while it was being indexed. Wait until it is written, "
                         "or follow it with `scrubjay watch --follow`."
                     )
+                drafts = store.tracks()
+                store.adopt(t.name for t in replaced if _reach_s(drafts[t.name]) >= _reach_s(t))
+                store.shrink()
+                result.records = store.counts()
         finally:
             lock.release()
         result.duration_s = store.fact("duration_s", store.fact("header_s"))
@@ -134,12 +107,36 @@ def _take(lock: FileLock) -> bool:
     return lock.is_locked
 
 
+def _key(path: Path, tools: Sequence[Tool], models: Models) -> str:
+    """Copies of a video share an index, until one needs other tracks than the first does."""
+    home = models.settings.home
+    key = catalog.file_key(home, path)
+    if not (shared_path := catalog.index_path(home, key)).exists():
+        return key
+    with Store(shared_path) as shared:
+        first = _other_copy(shared, home, path)
+        if first is None or recipes(tools, models, first) == recipes(tools, models, path):
+            return key
+        key = catalog.copy_key(key, path)
+        with Store(catalog.index_path(home, key), create=True) as own:
+            if not own.tracks():
+                own.copy_from(shared)  # so that only the tracks that differ are made again
+    catalog.assign_key(home, path, key)
+    return key
+
+
+def _other_copy(store: Store, home: Path, path: Path) -> Path | None:
+    """Where the index says that its video is, if that is elsewhere and still true."""
+    known = Path(store.fact("path", path.absolute()))
+    if known == path.absolute():
+        return None
+    is_there = catalog.current_keys(home, [known], [known]).get(known) == store.path.parent.name
+    return known if is_there else None
+
+
 def _note_place(store: Store, home: Path, path: Path) -> None:
     """Records where the video is, unless it is still where it was last seen."""
-    known = store.fact("path")
-    if known == str(path.absolute()):
-        return
-    if known and store.path.parent.name in catalog.current_keys(home, [Path(known)], ()).values():
+    if store.fact("path") == str(path.absolute()) or _other_copy(store, home, path):
         return
     from scrubjay.media.dates import recorded_at
 
@@ -148,14 +145,27 @@ def _note_place(store: Store, home: Path, path: Path) -> None:
         store.set_fact("recorded", recorded_at(path))
 
 
-def _open_tracks(store: Store, wanted: dict[str, dict[str, Any]], models: Models) -> None:
-    stored, embedder = store.tracks(), models.name(EMBEDDER)
+def _open_tracks(
+    store: Store, wanted: dict[str, Recipe], todo: list[Tool], models: Models
+) -> list[Track]:
+    """Returns the stale tracks. Each stays as it is while a draft is built beside it."""
+    stored, embedder, replaced = store.tracks(), models.name(EMBEDDER), []
     for name, recipe in wanted.items():
         track = stored.get(name)
-        if track is None or track.recipe != recipe:
+        if track is None or (track.recipe != recipe and not _reach_s(track)):
             store.start_track(name, recipe, embedder)
-        elif track.embedder != embedder:
-            store.embed_again(name, embedder, models.embed_text)
+        elif track.recipe == recipe:
+            store.drop_draft(name)
+            if track.embedder != embedder:
+                store.embed_again(name, embedder, models.embed_text)
+        elif any(tool.track == name for tool in todo):
+            store.start_draft(name, recipe, embedder)
+            replaced.append(track)
+    return replaced
+
+
+def _reach_s(track: Track) -> float:
+    return math.inf if track.complete else track.until_s
 
 
 def _index(run: Run, path: Path, todo: list[Tool], result: Indexed, progress: Progress) -> None:
@@ -182,9 +192,8 @@ def _index(run: Run, path: Path, todo: list[Tool], result: Indexed, progress: Pr
         if decoder:
             decoder.on_end = lambda: _record_end(store, decoder, path)
         run_pipeline(run, todo, decoder, starts_s, report)
-    store.shrink()
 
-    result.worked, result.elapsed_s, result.records = list(starts_s), run.elapsed_s, store.counts()
+    result.worked, result.elapsed_s = list(starts_s), run.elapsed_s
     for name, error in run.failures.items():
         if name == "source" or isinstance(error, ScrubjayError):
             raise error

@@ -41,18 +41,21 @@ def run_pipeline(
         threading.Thread(target=_work, args=(run, name, job), name=f"scrubjay-{name}", daemon=True)
         for name, job in jobs.items()
     ]
-    for thread in threads:
-        thread.start()
     try:
         for thread in threads:
-            while thread.is_alive():
-                report()
-                thread.join(REPORT_EVERY_S)
+            thread.start()
+        # Not by `join`, which Ctrl-C leaves believing that its thread has ended. The interpreter
+        # would then exit under a model that is still running, and the process would abort.
+        while run.running:
+            report()
+            with run.changed:
+                run.changed.wait_for(lambda: not run.running, REPORT_EVERY_S)
         report()
     finally:
         run.stop()
         for thread in threads:
-            thread.join()
+            if thread.is_alive():
+                thread.join()
 
 
 def _work(run: Run, name: str, job: Callable[[], None]) -> None:

@@ -44,7 +44,7 @@ class Archive:
                 with (
                     FileLock(path.with_name(catalog.WRITER_LOCK)),
                     Store(draft) as fetched,
-                    Store(path) as local,
+                    Store(path, create=True) as local,
                 ):
                     local.copy_from(fetched)  # in one transaction, since it may have readers
         return True

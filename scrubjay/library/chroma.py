@@ -1,14 +1,15 @@
 """A copy of the library's vectors on a Chroma server, for more than fits in memory.
 
 The indexes stay the truth. A video's marker is written after its records, so a copy that was cut
-short is made again.
+short is made again. The marker also names the video's owners: the homes and archives that hold it.
+A video leaves the server only with its last owner, so several libraries can share one.
 """
 
 import hashlib
 import json
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -47,6 +48,15 @@ BATCH = 2000
 GRAPH = {"space": "ip", "max_neighbors": 32, "ef_construction": 128, "ef_search": 800}
 RETRY_AFTER_S = (0.5, 1, 2, 4, 8)  # long enough for a server to restart
 RARE_WORDS, RARE = 3, 50  # a word that no more records have is also looked up as it stands
+_OWNER = "owner-"
+
+
+def home_owner(home: Path) -> str:
+    return f"{_OWNER}home-{catalog.identity(home)}"
+
+
+def archive_owner(address: str) -> str:
+    return f"{_OWNER}archive-{hashlib.sha256(address.rstrip('/').encode()).hexdigest()[:16]}"
 
 
 class Mirror:
@@ -56,51 +66,57 @@ class Mirror:
         self._models, self._url = models, url
         self._connect = partial(_client, url, models.settings.timeout_s)
 
-    def update(self, index_path: Path) -> bool:
+    def update(self, index_path: Path, owner: str) -> bool:
         """Copies a whole file's index, unless the server has it as it is."""
         volume = volume_at(index_path)
         if volume is None or volume.is_stream or not volume.is_whole:
             return False
         key, version = volume.key, self._version(volume)
-        held = self.call(MARKERS, "get", ids=[key])["metadatas"]
-        if stale := not held or held[0]["version"] != version:
-            self.remove(key)
+        if stale := self._marker(key).get("version") != version:
+            self._mark(key, {"version": "", owner: True})
+            self._delete_records(key)
             for kind in KINDS:
                 if is_comparable(volume, kind, model_of(kind, self._models)):
                     self._add(volume, kind)
-            self.call(
-                MARKERS, "upsert", ids=[key], embeddings=[[1.0]], metadatas=[{"version": version}]
-            )
+        self._mark(key, {"version": version, owner: True})
         with Store(index_path) as store:
             store.set_fact("mirror", [self._url, version])
         return stale
 
-    def remove(self, key: str) -> bool:
-        held = bool(self.call(MARKERS, "get", ids=[key])["ids"])
+    def release(self, key: str, owners: Collection[str]) -> bool:
+        """Whether the server had the video. It keeps one that has any other owner."""
+        marker = self._marker(key)
+        if any(name.startswith(_OWNER) and marker[name] for name in marker.keys() - owners):
+            self._mark(key, dict.fromkeys(owners, False))
+            return any(marker.get(owner) for owner in owners)
+        if marker:
+            self._mark(key, {"version": ""})
+        self._delete_records(key)
         self.call(MARKERS, "delete", ids=[key])
-        for name in self._retrying(lambda: [c.name for c in self._connect().list_collections()]):
-            if name.startswith(PREFIX) and name != MARKERS:
-                self.call(name, "delete", where={"key": key})
-        return held
+        return bool(marker)
 
     def rebuild(self, progress: Progress) -> int:
-        """From this home and the archive. What neither has is removed."""
+        """From this home and the archive. What either had once and has no longer is released."""
         settings = self._models.settings
         local = {volume.key: volume.path for volume in volumes(settings.home)}
-        archive = Archive(settings.archive) if settings.archive else None
-        keys = list(dict.fromkeys([*local, *(archive.keys() if archive else ())]))
-        held = set(self._keys())
-        for key in held - set(keys):
-            self.remove(key)
+        owned = {(own := home_owner(settings.home)): list(local)}
+        if archive := Archive(settings.archive) if settings.archive else None:
+            owned[archive_owner(archive.address)] = archive.keys()
+        work = [(owner, key) for owner, keys in owned.items() for key in keys]
         copied = 0
-        for done, key in enumerate(keys, 1):
-            if key in local:
-                copied += self.update(local[key])
-            elif archive and key not in held:
+        for done, (owner, key) in enumerate(work, 1):
+            if owner == own:
+                copied += self.update(local[key], own)
+            elif self._marker(key).get("version"):
+                self._mark(key, {owner: True})
+            elif archive:
                 with TemporaryDirectory() as scratch:
                     archive.fetch(key, Path(scratch))
-                    copied += self.update(catalog.index_path(Path(scratch), key))
-            progress(done, len(keys))
+                    copied += self.update(catalog.index_path(Path(scratch), key), owner)
+            progress(done, len(work))
+        for owner, keys in owned.items():
+            for key in set(self._keys(owner)) - set(keys):
+                self.release(key, [owner])
         return copied
 
     def finders(self, scope: Scope, members: Sequence[Member]) -> list[Finder]:
@@ -150,9 +166,22 @@ class Mirror:
             }
             self.call(self.name(kind), "upsert", **batch)
 
-    def _keys(self) -> Iterator[str]:
+    def _marker(self, key: str) -> dict[str, Any]:
+        return next(iter(self.call(MARKERS, "get", ids=[key])["metadatas"]), {})
+
+    def _mark(self, key: str, fields: dict[str, Any]) -> None:
+        """Chroma keeps the marker's other fields."""
+        self.call(MARKERS, "upsert", ids=[key], embeddings=[[1.0]], metadatas=[fields])
+
+    def _delete_records(self, key: str) -> None:
+        for name in self._retrying(lambda: [c.name for c in self._connect().list_collections()]):
+            if name.startswith(PREFIX) and name != MARKERS:
+                self.call(name, "delete", where={"key": key})
+
+    def _keys(self, owner: str) -> Iterator[str]:
         for offset in range(0, self.call(MARKERS, "count"), BATCH):
-            yield from self.call(MARKERS, "get", limit=BATCH, offset=offset, include=[])["ids"]
+            page = {"where": {owner: True}, "limit": BATCH, "offset": offset, "include": []}
+            yield from self.call(MARKERS, "get", **page)["ids"]
 
     def _version(self, volume: Volume) -> str:
         tracks = [asdict(track) for _, track in sorted(volume.tracks.items())]

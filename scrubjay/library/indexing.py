@@ -67,10 +67,11 @@ class Indexer:
             path, self.tools, self.models, until_s=until_s, only=only, progress=progress
         )
         if settings.chroma_url and indexed.worked and only is None and until_s == math.inf:
-            from scrubjay.library.chroma import Mirror
+            from scrubjay.library.chroma import Mirror, home_owner
 
             try:
-                Mirror(self.models).update(catalog.index_path(settings.home, indexed.key))
+                index_path = catalog.index_path(settings.home, indexed.key)
+                Mirror(self.models).update(index_path, home_owner(settings.home))
             except StoreError as error:  # search reads the index itself until it is copied
                 logger.warning("%s Run `scrubjay mirror` when it is back.", error)
         return indexed

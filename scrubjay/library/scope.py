@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from scrubjay.errors import InputError, MediaError
 from scrubjay.index import catalog
-from scrubjay.ingest.files import Progress, due_tools, quietly
+from scrubjay.ingest.files import Progress, quietly
+from scrubjay.ingest.recipes import due_tools
 from scrubjay.library.indexing import Indexer, batch_is_running
 from scrubjay.library.sources import find_videos, local_file
 from scrubjay.library.volumes import Volume, volume_at, volumes

@@ -233,12 +233,16 @@ class Models:
 
         chosen, settings = self._chosen(role), self.settings
         if is_remote(chosen):
-            reach = self.name(role), getattr(settings, f"{role}_api_key"), settings.timeout_s
-            return _once((*reach, settings.retries), lambda: connect(*reach, settings.retries))
+            key = getattr(settings, f"{role}_api_key")
+            reach = self.name(role), key, settings.timeout_s, settings.retries, settings.tracing
+            return _once(reach, lambda: connect(*reach))
         if hasattr(chosen, "with_structured_output"):
             from scrubjay.models.chat import Chat
 
-            return _once((id(chosen),), lambda: Chat(chosen, self.name(role)))
+            return _once(
+                (id(chosen), settings.tracing),
+                lambda: Chat(chosen, self.name(role), tracing=settings.tracing),
+            )
         return self._get(role, load, kind="generator")
 
 

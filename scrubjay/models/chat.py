@@ -16,6 +16,7 @@ from scrubjay.errors import ModelError
 from scrubjay.models.roles import Prompt
 from scrubjay.records import Floats
 from scrubjay.sheet import data_uri
+from scrubjay.tracing import traced_if
 
 Schema = TypeVar("Schema", bound=BaseModel)
 T = TypeVar("T")
@@ -29,8 +30,10 @@ _PRIVATE: RunnableConfig = {"tags": ["nostream"]}  # votes and plans are not par
 class Chat:
     """Learns what its server cannot do from the first refusal, and does without from then on."""
 
-    def __init__(self, model: BaseChatModel, name: str, *, limits_length: bool = False) -> None:
-        self._model, self._name = model, name
+    def __init__(
+        self, model: BaseChatModel, name: str, *, limits_length: bool = False, tracing: bool = False
+    ) -> None:
+        self._model, self._name, self._tracing = model, name, tracing
         self._lacks: set[str] = set() if limits_length else {"max_tokens"}
         if "logprobs" not in type(model).model_fields:
             self._lacks.add("logprobs")
@@ -98,7 +101,8 @@ class Chat:
                 options |= {"extra_body": {"max_tokens": max_tokens}}
             parts = _tiled(prompt) if several and "images" not in kept else prompt
             try:
-                result = send([_message(parts)], options)
+                with traced_if(self._tracing):
+                    result = send([_message(parts)], options)
             except Exception as error:  # each provider has errors of its own
                 failure = self._explained(error)
                 if not _is_refusal(error):

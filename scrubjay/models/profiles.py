@@ -48,6 +48,16 @@ LARGE_GPU = replace(GPU, vision="Qwen/Qwen3-VL-8B-Instruct", text="Qwen/Qwen3-VL
 GPU_NEEDS_GB = 15  # weights of about 14 GB in half precision
 LARGE_GPU_NEEDS_GB = 30  # about 23 GB
 
+_WHISPERS = [
+    f"openai/whisper-{size}"
+    for size in ("tiny", "tiny.en", "base", "base.en", "small", "small.en", "medium", "medium.en")
+] + [GPU.speech]  # from the least accurate
+
+
+def hears_worse(model: str, other: str) -> bool:
+    """Whether one speech model is known to be less accurate than another."""
+    return {model, other} <= set(_WHISPERS) and _WHISPERS.index(model) < _WHISPERS.index(other)
+
 
 def choose_profile(name: str, device: str) -> Profile:
     if name == "cpu" or (name == "auto" and device in ("cpu", "mps")):

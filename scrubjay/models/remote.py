@@ -40,7 +40,7 @@ def full_name(address: str, key: SecretStr | None, timeout_s: float) -> str:
     return f"{base}#{model}"
 
 
-def connect(name: str, key: SecretStr | None, timeout_s: float, retries: int) -> Any:
+def connect(name: str, key: SecretStr | None, timeout_s: float, retries: int, tracing: bool) -> Any:
     from scrubjay.models.chat import Chat
 
     base, model = urldefrag(name)
@@ -48,4 +48,4 @@ def connect(name: str, key: SecretStr | None, timeout_s: float, retries: int) ->
         base_url=base, model=model, api_key=key or NO_KEY, timeout=timeout_s, max_retries=retries,
         temperature=0, use_responses_api=False,
     )  # fmt: skip
-    return Chat(client, name, limits_length=True)
+    return Chat(client, name, limits_length=True, tracing=tracing)

@@ -20,7 +20,7 @@ from scrubjay.api.access import Access, Refused
 from scrubjay.errors import InputError, MediaError, ScrubjayError
 from scrubjay.models.cast import Models
 from scrubjay.server import questions, videos
-from scrubjay.server.guard import COOKIE, Guard, bearer, is_loopback
+from scrubjay.server.guard import Guard, bearer, cookie_name
 
 MAX_REQUEST_BYTES = 1_000_000
 FOR_SEARCH = ("text_embedding", "relevance", "reader", "image_embedding")
@@ -33,7 +33,7 @@ class EscapedJson(JSONResponse):
         return json.dumps(content, allow_nan=False).encode()
 
 
-def build_app(access: Access, token: str | None = None) -> FastAPI:
+def build_app(access: Access, token: str) -> FastAPI:
     app = FastAPI(
         title="Scrubjay",
         version=version("scrubjay"),
@@ -53,7 +53,7 @@ def build_app(access: Access, token: str | None = None) -> FastAPI:
     @app.post("/api/session", status_code=204)
     def sign_in(request: Request, response: Response) -> None:
         """Turns the bearer token into a cookie, since a player or an image sends no header."""
-        response.set_cookie(COOKIE, bearer(request), httponly=True, samesite="strict")
+        response.set_cookie(cookie_name(request), bearer(request), httponly=True, samesite="strict")
 
     app.include_router(videos.routes(access), prefix="/api")
     app.include_router(questions.routes(access), prefix="/api")
@@ -63,15 +63,9 @@ def build_app(access: Access, token: str | None = None) -> FastAPI:
 
 
 def serve(access: Access, host: str, port: int, announce: Callable[[str], None]) -> None:
-    """Off loopback there is always a token: the setting's, or a new one."""
+    """Other users of this machine can connect too, so there is a token even on loopback."""
     given = access.settings.token
-    token = (
-        given.get_secret_value()
-        if given
-        else None
-        if is_loopback(host)
-        else secrets.token_urlsafe()
-    )
+    token = given.get_secret_value() if given else secrets.token_urlsafe()
     app = build_app(access, token)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -84,7 +78,7 @@ def serve(access: Access, host: str, port: int, announce: Callable[[str], None])
         socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     )
     link = f"http://{name}:{listener.getsockname()[1]}/"
-    announce(f"{link}#token={quote(token)}" if token and not given else link)
+    announce(f"{link}#token={quote(token)}")
     threading.Thread(target=_warm_up, args=[Models(access.settings)], daemon=True).start()
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
     uvicorn.Server(config).run([listener])

@@ -1,6 +1,5 @@
-"""Who may talk to the server: this machine's own pages, or anyone who has the token."""
+"""Who may talk to the server: its own page, and anyone who has the token."""
 
-import ipaddress
 import secrets
 from urllib.parse import urlsplit
 
@@ -9,7 +8,6 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-COOKIE = "scrubjay_token"
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -18,15 +16,8 @@ HEADERS = {
 }
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
-
-
 class Guard:
-    def __init__(self, app: ASGIApp, token: str | None) -> None:
+    def __init__(self, app: ASGIApp, token: str) -> None:
         self._app, self._token = app, token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -44,20 +35,22 @@ class Guard:
         headers, private = request.headers, request.scope["path"].startswith("/api/")
         host, origin = headers.get("host", ""), headers.get("origin")
         try:
-            name, source = urlsplit(f"//{host}").hostname or "", urlsplit(origin or "").netloc
+            cookie, source = cookie_name(request), urlsplit(origin or "").netloc
         except ValueError:
             return 400, "The Host or Origin header cannot be read."
-        # Another site can point its own name at this machine, but cannot then know the token.
-        if self._token is None and not is_loopback(name):
-            return 403, "Open this server as localhost, or start it with a token."
         foreign = private and headers.get("sec-fetch-site") in ("cross-site", "same-site")
         if foreign or (origin is not None and source.lower() != host.lower()):
             return 403, "Requests from other sites are refused."
-        if private and self._token is not None:
-            given = bearer(request) or request.cookies.get(COOKIE, "")
+        if private:
+            given = bearer(request) or request.cookies.get(cookie, "")
             if not secrets.compare_digest(given.encode(), self._token.encode()):
                 return 401, "This server needs its token. Open the link that it printed."
         return None
+
+
+def cookie_name(request: Request) -> str:
+    """A browser keeps one set of cookies for all of a host's ports."""
+    return f"scrubjay_token_{urlsplit('//' + request.headers.get('host', '')).port or ''}"
 
 
 def bearer(request: Request) -> str:

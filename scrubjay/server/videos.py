@@ -20,6 +20,7 @@ from scrubjay.evidence import Summary
 from scrubjay.index.database import explained
 from scrubjay.index.store import Store
 from scrubjay.library.downloads import MAX_BYTES
+from scrubjay.library.receipts import note_upload
 from scrubjay.library.sources import MEDIA_SUFFIXES, UPLOADS, shown, videos_under
 from scrubjay.library.volumes import Entry, Volume
 from scrubjay.media.container import probe
@@ -78,6 +79,7 @@ def routes(access: Access) -> APIRouter:
             uploads.mkdir(parents=True, exist_ok=True, mode=0o700)
             path = Path(mkdtemp(prefix="", dir=uploads), name)
             try:
+                note_upload(path)
                 async with await anyio.open_file(path, "wb") as file:
                     async for chunk in request.stream():
                         if shutil.disk_usage(uploads).free < KEEP_FREE_BYTES:

@@ -89,7 +89,9 @@ def test_a_killed_worker_loses_nothing_a_bad_video_fails_alone_and_a_rerun_does_
     # Another machine takes an index from the archive, and does no work.
     elsewhere = settings.but(home=tmp_path / "elsewhere")
     assert scrubjay.index_video(folder / "a.mp4", settings=elsewhere).worked == []
-    scrubjay.forget(folder / "a.mp4", settings=settings)
+    scrubjay.forget(folder / "a.mp4", settings=settings)  # which leaves the shared archive alone
+    assert scrubjay.index_video(folder / "a.mp4", settings=settings).worked == []
+    scrubjay.forget(folder / "a.mp4", archive=True, settings=settings)
     (folder / "b.srt").write_text("1\n00:00:00,500 --> 00:00:02,000\nEdited.\n")
     assert run() == ["a", "b"]
     assert [line.split()[0] for line in log.read_text().splitlines()[5:]] == ["a.mp4"]

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 from contextlib import ExitStack
 from threading import Thread
@@ -67,12 +68,20 @@ def test_the_copy_survives_a_restart_matches_exact_search_and_is_forgotten(
         scrubjay.index_video(own_shelf.budget, settings=remote)
         assert found(elsewhere) == found(exact)
 
-        # Rebuilt from an archive that has one video, the copy has that one.
+        # Another library's `mirror` adds its archive's video, and takes none of this home's away.
         Archive(str(tmp_path / "archive")).publish(
             home / "videos" / scrubjay.index_video(own_shelf.pets).key / "index.sqlite"
         )
         scrubjay.mirror(settings=elsewhere.but(archive=tmp_path / "archive"))
+        scrubjay.mirror(settings=elsewhere)
+        assert found(elsewhere) == found(exact)
+
+        # A video leaves with its last owner.
+        shutil.copytree(home / "videos", tmp_path / "kept")
+        shutil.rmtree(home / "videos")
+        scrubjay.mirror(settings=remote)
         assert {video for hits in found(elsewhere) for video, *_ in hits} == {own_shelf.pets}
+        shutil.copytree(tmp_path / "kept", home / "videos")
 
     monkeypatch.setattr(chroma, "RETRY_AFTER_S", ())
     with pytest.raises(ScrubjayError, match="Cannot use the Chroma server"):

@@ -15,15 +15,22 @@ from tests.footage import eventually, free_port
 @pytest.fixture
 def start():
     @contextmanager
-    def started(folders, token=None):
-        app, port = build_app(Access(folders, Settings(), urls=False), token), free_port()
+    def started(folders, token="secret", **options):
+        app, port = (
+            build_app(Access(folders, Settings(), uploads=True, **options), token),
+            free_port(),
+        )
         server = uvicorn.Server(
             uvicorn.Config(app, port=port, log_level="warning", timeout_graceful_shutdown=1)
         )
         (thread := threading.Thread(target=server.run, daemon=True)).start()
         eventually(lambda: server.started)
         try:
-            with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=200) as client:
+            with httpx.Client(
+                base_url=f"http://127.0.0.1:{port}",
+                timeout=200,
+                headers={"Authorization": f"Bearer {token}"},
+            ) as client:
                 yield client
         finally:
             server.should_exit = True

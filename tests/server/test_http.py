@@ -116,7 +116,7 @@ def test_only_what_is_under_the_folders_can_be_reached(own_shelf, folder, start)
     [
         ({"Host": "localhost:1", "Origin": "http://localhost:1"}, 200),
         ({"Host": "[::1]:1"}, 200),
-        ({"Host": "localhost.example.org"}, 403),
+        ({"Host": "localhost.example.org", "Authorization": ""}, 401),
         ({"Origin": "http://127.0.0.1:1"}, 403),
         ({"Origin": "null"}, 403),
         ({"Sec-Fetch-Site": "cross-site"}, 403),
@@ -128,11 +128,9 @@ def test_other_hosts_and_origins_are_refused(home, start, headers, status):
         assert client.get("/api/videos", headers=headers).status_code == status
 
 
-def test_any_other_address_gets_a_token(home):
+def test_even_loopback_needs_the_token_in_the_printed_link(home):
     port, options = free_port(), {"stderr": subprocess.PIPE, "text": True}
-    with serving(
-        port, "scrubjay", "serve", ".", "--host", "0.0.0.0", "--port", port, **options
-    ) as server:
+    with serving(port, "scrubjay", "serve", ".", "--port", port, **options) as server:
         token = re.search("#token=(.{40,})", server.stderr.readline())[1]
         with httpx.Client(base_url=f"http://127.0.0.1:{port}") as client:
             assert client.get("/api/videos").status_code == 401

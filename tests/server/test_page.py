@@ -70,9 +70,12 @@ def test_add_ask_seek_read_and_search(folder, start, page, tmp_path):
 
 def test_a_live_session_shows_its_newest_frame_and_answers(home, start, page):
     settings = scrubjay.Settings(without=["captioner"])
-    with scrubjay.watch(name="porch", settings=settings) as session, start([]) as client:
+    with (
+        scrubjay.watch(name="porch", settings=settings) as session,
+        start([], streams=["porch"]) as client,
+    ):
         session.push(sign("Parcel\nCode P771"))
-        page.goto(str(client.base_url))
+        page.goto(f"{client.base_url}/#token=secret")
         page.locator("#videos").get_by_role("button", name="porch live").click()
         page.wait_for_function("() => still.naturalWidth == 640")
         page.get_by_role("tab", name="On screen").click()
