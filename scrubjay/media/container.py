@@ -86,6 +86,12 @@ def preferred(streams: list[S]) -> S | None:
     return min(streams, key=lambda s: not s.disposition & Disposition.default, default=None)
 
 
+def title_of(stream: Stream) -> str:
+    """MP4 has no titles for streams, so programs write one as its name or its handler's."""
+    tags = {key.lower(): value for key, value in stream.metadata.items()}
+    return tags.get("title") or tags.get("name") or tags.get("handler_name", "")
+
+
 def _declared_size(stream: av.VideoStream) -> tuple[int, int]:
     return stream.codec_context.width, stream.codec_context.height
 

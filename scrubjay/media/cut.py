@@ -54,19 +54,14 @@ class _Writer:
 
     def add(self, path: Path, span: Span) -> None:
         shift_s, shown = self._end_s - span.start_s, None
-        resampler, shape = None, None
         with open_file(path) as container:
             decoder = Decoder(container, str(path))
-            for time_s, item in decoder.between(span):
+            for time_s, item in decoder.between(span, RATE):
                 if isinstance(item, Picture):
                     self._show(shown := item, time_s + shift_s)
-                    continue
-                if shape != (shape := (item.format.name, item.layout.name, item.sample_rate)):
-                    resampler = av.AudioResampler("fltp", "stereo", RATE)
-                self._be_silent_until(time_s + shift_s, DRIFT_S)
-                item.pts = None
-                for sound in resampler.resample(item) if resampler else ():
-                    self._play(sound.to_ndarray())
+                else:
+                    self._be_silent_until(time_s + shift_s, DRIFT_S)
+                    self._play(np.ascontiguousarray(item))
         if decoder.end_s <= span.start_s:
             raise MediaError(
                 f"{path} ends at {format_time(decoder.end_s)}, before {format_time(span.start_s)}."

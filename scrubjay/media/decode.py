@@ -4,6 +4,7 @@ It never seeks, because seeks land on the wrong frame in several common formats.
 reads past the packets it does not need without decoding them.
 """
 
+import logging
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -14,11 +15,14 @@ from av.container import InputContainer
 from av.format import Flags
 
 from scrubjay.clock import format_time
+from scrubjay.media.audio_tracks import AudioTracks, audio_tracks
 from scrubjay.media.container import MAX_PIXELS, check_duration, playable_streams
 from scrubjay.media.picture import Picture, Scalers
-from scrubjay.media.sound import Mixer
+from scrubjay.media.sound import Blend
 from scrubjay.media.timeline import MAX_SKEW_S, Timeline
-from scrubjay.records import Sound, Span
+from scrubjay.records import Floats, Sound, Span
+
+logger = logging.getLogger("scrubjay")
 
 LOOK_S = 0.25
 MAX_REORDER_S = 2.0  # how far a frame's display may trail its packet
@@ -80,7 +84,8 @@ class Decoder:
         on_packet: Callable[[Packet], bool] | None = None,  # False ends the input
     ) -> None:
         self._container, self._name = container, name
-        self._picture, self._sound = playable_streams(container, name)
+        self._picture, sound = playable_streams(container, name)
+        self._sounds = [sound] if sound else []
         self._start_s = self.end_s = start_s
         self._on_packet = on_packet
         self._damaged_s: list[float] = []
@@ -94,7 +99,13 @@ class Decoder:
         self.failure: av.FFmpegError | None = None  # what stopped the demuxer, if anything
 
     def read(self, picture_from_s: float | None, sound: bool) -> Iterator[Look | Sound]:
-        looker, mixer = Looker(picture_from_s or 0.0), Mixer()
+        if sound and not self._on_packet and (apart := self._choose_sounds().apart):
+            logger.warning(
+                "In %s, the sound of stream %s is left out as a dub, a commentary or a copy.",
+                self._name,
+                " and ".join(str(stream.index) for stream in apart),
+            )
+        looker, blend = Looker(picture_from_s or 0.0), Blend([s.index for s in self._sounds])
         waiting: list[Packet] = []
         newest_s = -math.inf
         if self._picture:
@@ -109,9 +120,9 @@ class Decoder:
                 break
             if not self._on_packet:  # a header may understate a file's length
                 check_duration(self.end_s, self._name)
-            if packet.stream is self._sound:
+            if packet.stream is not self._picture:
                 for frame in self._decode(packet) if sound else ():
-                    yield from mixer.add(frame, frame.time)
+                    yield from blend.add(packet.stream.index, frame, frame.time)
             elif picture_from_s is not None:
                 time_s = _seconds(packet, packet.pts)
                 if (
@@ -129,7 +140,7 @@ class Decoder:
                         due.stream.codec_context.skip_frame = "NONREF" if nearby else "DEFAULT"
                         yield from self._looks(due, looker)
                     waiting.clear()
-        yield from mixer.flush()
+        yield from blend.flush()
         if self._picture and picture_from_s is not None:
             for due in [*waiting, self._drain()]:
                 yield from self._looks(due, looker)
@@ -137,8 +148,9 @@ class Decoder:
         self._report()
         self.on_end()
 
-    def between(self, span: Span) -> Iterator[tuple[float, Picture | av.AudioFrame]]:
-        """Every frame of a span with its time, beginning with the picture that is up at its start."""
+    def between(self, span: Span, rate: int) -> Iterator[tuple[float, Picture | Floats]]:
+        """A span's frames and stereo samples with their times, from the picture up at its start."""
+        blend = Blend([s.index for s in self._choose_sounds().heard], rate, stereo=True)
         waiting: list[Packet] = []
         before: Picture | None = None
 
@@ -158,11 +170,12 @@ class Decoder:
         for packet in self._packets():
             time_s = _seconds(packet, packet.pts)
             early = time_s is not None and time_s < span.start_s - MAX_REORDER_S
-            if packet.stream is self._sound:
-                frames = [] if early else self._decode(packet)
-                yield from (
-                    (f.time, f) for f in frames if span.start_s <= (f.time or 0) < span.end_s
-                )
+            if packet.stream is not self._picture:
+                for frame in [] if early else self._decode(packet):
+                    if span.start_s <= (frame.time or 0) < span.end_s:
+                        since_s = (frame.time or 0) - span.start_s
+                        sounds = blend.add(packet.stream.index, frame, since_s)
+                        yield from ((span.start_s + at_s, samples) for at_s, samples in sounds)
             else:
                 if early and packet.is_keyframe:
                     waiting.clear()
@@ -170,6 +183,7 @@ class Decoder:
                 yield from shown([] if early else waiting)
             if self.end_s > span.end_s + MAX_SKEW_S:
                 break
+        yield from ((span.start_s + at_s, samples) for at_s, samples in blend.flush())
         yield from shown([*waiting, self._drain()] if self._picture else [])
         if before and self.end_s > span.start_s:
             yield span.start_s, before
@@ -178,6 +192,11 @@ class Decoder:
     def nothing_decoded(self) -> bool:
         return not self._decoded and bool(self._damaged_s or self.end_s == self._start_s)
 
+    def _choose_sounds(self) -> AudioTracks:
+        tracks = audio_tracks(self._container, self._name)
+        self._sounds = tracks.heard
+        return tracks
+
     def _packets(self) -> Iterator[Packet]:
         container = self._container
         origin_s = (container.start_time or 0) / av.time_base
@@ -185,7 +204,7 @@ class Decoder:
         read_to, before_s = 0, 0.0
         try:
             for packet in container.demux():
-                if packet.stream not in (self._picture, self._sound) or not packet.size:
+                if packet.stream not in (self._picture, *self._sounds) or not packet.size:
                     read_to = max(read_to, (packet.pos or 0) + packet.size)
                     continue
                 duration_s = _seconds(packet, packet.duration) or 0.0
@@ -253,7 +272,7 @@ class Decoder:
 
     def _report(self) -> None:
         promised_s = (self._container.duration or 0) / av.time_base
-        streams = [s for s in (self._picture, self._sound) if s]
+        streams = [s for s in (self._picture, *self._sounds) if s]
         if all(lengths := [_seconds(s, s.duration) for s in streams]):
             promised_s = min(promised_s, max(length or 0.0 for length in lengths))
         reached = format_time(self.end_s)

@@ -1,22 +1,24 @@
-"""What is said: from subtitles where there are some, else from the speech model."""
+"""What is said: from subtitles where they are the speech, else from the speech model."""
 
 import hashlib
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from scrubjay.evidence import Evidence
-from scrubjay.media.sidecar import MAX_SUBTITLE_BYTES, find_sidecar
+from scrubjay.media.sidecar import MAX_SUBTITLE_BYTES, find_sidecars, plain_fault
 from scrubjay.models.cast import Models
 from scrubjay.records import SAMPLE_RATE, Record, Sound, Span
-from scrubjay.settings import Settings
 from scrubjay.text import read_bytes
 from scrubjay.tools.base import Feed, Inquiry, Tool
 from scrubjay.tools.retrieval import retrieve
 from scrubjay.tools.sentences import WINDOW_S, pack, sentences, spread
+
+if TYPE_CHECKING:
+    from scrubjay.tools.transcripts import Transcript
 
 FILE_REACH_S = 180.0  # audio taken at a time: enough for a batch of full windows
 LIVE_STEP_S = 2.0  # on a stream, how often to listen for a finished stretch of voice
@@ -35,40 +37,57 @@ class Asr(Tool):
 
     def recipe(self, models: Models, path: Path | None) -> Mapping[str, Any]:
         settings = models.settings
-        if path and (sidecar := _sidecar(path, settings)):
-            content = read_bytes(sidecar, max_bytes=MAX_SUBTITLE_BYTES)
-            return {"subtitles": hashlib.sha256(content).hexdigest()}
+        found = find_sidecars(path, settings.language) if path and settings.subtitles else []
+        if path and isinstance(settings.subtitles, Path):
+            # Naming a file that was passed over must redo the track.
+            return {"subtitles": _digest(_content(settings.subtitles))} | (
+                {"named": True} if found else {}
+            )
+        contents = ((file.name, _content(file)) for file in found)
+        digests = [_digest(data) for name, data in contents if not plain_fault(name, data)]
+        if len(digests) > 1:
+            return {"subtitles": digests, "language": settings.language}
+        if digests:
+            return {"subtitles": digests[0]}
         return {"model": models.name("speech")} | settings.model_dump(
             mode="json", include={"language", "hints", "subtitles"}
         )
 
     def observe(self, feed: Feed) -> Iterator[Record]:
-        fresh = feed.settings.subtitles and feed.start_s == 0
-        if fresh and feed.path and (cued := _from_subtitles(feed.path, feed.settings)):
-            yield from cued
-        else:
-            yield from _from_sound(feed)
+        transcribing = feed.start_s > 0 and "subtitles" not in feed.state
+        if feed.path and feed.settings.subtitles and not transcribing:
+            from scrubjay.tools.transcripts import choose
+
+            if transcript := choose(feed, feed.path):
+                yield from _from_subtitles(feed, transcript)
+                return
+            feed.state.clear()
+        yield from _from_sound(feed)
 
     def gather(self, inquiry: Inquiry) -> list[Evidence]:
         return retrieve(inquiry, self.track, on_screen=False)
 
 
-def _sidecar(video: Path, settings: Settings) -> Path | None:
-    if isinstance(settings.subtitles, Path):
-        return settings.subtitles
-    return find_sidecar(video, settings.language) if settings.subtitles else None
+def _content(sidecar: Path) -> bytes:
+    return read_bytes(sidecar, max_bytes=MAX_SUBTITLE_BYTES)
 
 
-def _from_subtitles(path: Path, settings: Settings) -> list[Record]:
-    from scrubjay.media.subtitles import read_embedded, read_sidecar
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
-    sidecar = _sidecar(path, settings)
-    cues = (read_sidecar(sidecar) if sidecar else []) or read_embedded(path)
+
+def _from_subtitles(feed: Feed, transcript: "Transcript") -> Iterator[Record]:
+    feed.state["subtitles"] = transcript.key
+    known = {"language": transcript.languages[0]} if transcript.languages else {}
     records: list[Record] = []
-    for speaker, turn in groupby(cues, key=lambda cue: cue.speaker):
+    for speaker, turn in groupby(transcript.cues, key=lambda cue: cue.speaker):
         words = [word for cue in turn for word in spread(cue.text, Span(cue.start_s, cue.end_s))]
-        records += sentences(words, speaker)
-    return records
+        records += sentences(words, speaker, **known)
+    records.sort(key=lambda record: record.start_s)  # cues may overlap
+    for start_s, together in groupby(records, key=lambda record: record.start_s):
+        if start_s >= feed.start_s:
+            feed.advance(start_s)
+            yield from together
 
 
 def _from_sound(feed: Feed) -> Iterator[Record]:
