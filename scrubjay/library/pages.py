@@ -11,6 +11,7 @@ from typing import Any
 from scrubjay.addresses import shown
 from scrubjay.errors import MediaError
 from scrubjay.extras import require
+from scrubjay.media.sidecar import belongs_to
 
 logger = logging.getLogger("scrubjay")
 
@@ -176,7 +177,8 @@ def _fetch_subtitles(
         tag = re.sub(r"[^\w-]+", "-", language or "und")[:30]
         readable = [form for kind in _SUBTITLE_FORMS for form in forms if form.get("ext") == kind]
         foreign = _code(spoken) and _code(tag) and _code(spoken) != _code(tag)
-        if foreign or not readable or _NOT_SPEECH.search(tag):
+        usable = readable and belongs_to(path, f"{path.stem}.{tag}.vtt")
+        if foreign or not usable or _NOT_SPEECH.search(tag):
             continue
         form = {"http_headers": video.get("http_headers")} | readable[0]
         try:

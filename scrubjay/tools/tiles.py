@@ -13,7 +13,7 @@ from scrubjay.models.roles import TextSpotter
 from scrubjay.records import Floats
 
 TILE = (1280, 720)
-OVERLAP = 64  # pixels, so that a line of small text is whole from top to bottom in some tile
+OVERLAP = (160, 64)  # pixels, so that each word of small text is whole in some tile
 MIN_CONTRAST = 24  # levels; a flatter tile holds no text
 SAME_ROW = 0.6  # of the shorter piece's height
 
@@ -22,7 +22,7 @@ def find_in_tiles(spotter: TextSpotter, image: Image) -> list[Floats]:
     """As `spotter.find` at full size. The pieces of a line that crosses tiles are joined."""
     lines: list[Floats] = []
     for (top, bottom), (left, right) in product(
-        _spans(image.height, TILE[1]), _spans(image.width, TILE[0])
+        _spans(image.height, TILE[1], OVERLAP[1]), _spans(image.width, TILE[0], OVERLAP[0])
     ):
         tile = image.crop((left, top, right, bottom))
         if np.ptp(np.asarray(tile.convert("L"))) < MIN_CONTRAST:
@@ -36,10 +36,10 @@ def find_in_tiles(spotter: TextSpotter, image: Image) -> list[Floats]:
     return lines
 
 
-def _spans(length: int, most: int) -> list[tuple[int, int]]:
-    count = max(1, math.ceil((length - OVERLAP) / (most - OVERLAP)))
-    starts = [round(n * (length - OVERLAP) / count) for n in range(count + 1)]
-    return [(starts[n], starts[n + 1] + OVERLAP) for n in range(count)]
+def _spans(length: int, most: int, overlap: int) -> list[tuple[int, int]]:
+    count = max(1, math.ceil((length - overlap) / (most - overlap)))
+    starts = [round(n * (length - overlap) / count) for n in range(count + 1)]
+    return [(starts[n], starts[n + 1] + overlap) for n in range(count)]
 
 
 def _in_line_with(corners: Floats, lines: list[Floats]) -> list[bool]:

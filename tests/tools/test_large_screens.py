@@ -15,11 +15,11 @@ def terminal(size, code):
 
 
 def test_small_text_on_a_wide_screen_is_read_and_so_is_one_changed_digit(tmp_path, home):
-    shots = [(1.5, terminal((3440, 1440), code)) for code in ("E4821", "E4827")]
+    shots = [(1.5, terminal((3440, 1440), code)) for code in ("E4821", "E4820")]
     video = write(tmp_path / "screen.mp4", shots, rate=2, video_options={"crf": "16"})
     settings = scrubjay.Settings(without=["embedding", "asr"])
     texts = [record.text for record in scrubjay.export(video, "text", settings=settings)]
-    assert [(text[-5:], "nightly" in text) for text in texts] == [("E4821", True), ("E4827", True)]
+    assert [(text[-5:], "nightly" in text) for text in texts] == [("E4821", True), ("E4820", True)]
 
 
 @pytest.mark.parametrize(
