@@ -71,6 +71,7 @@ class Settings(BaseSettings):
 
     retention_hours: float = Field(default=72.0, gt=0)  # of each stream
     retention_gb: float = Field(default=20.0, gt=0)
+    camera_certificate: Path | None = None  # a PEM file to trust, beside the system's roots
 
     token: SecretStr | None = None  # the secret that the server requires of each request
     tracing: bool = False  # send each run, with its transcripts and frames, to LangSmith
@@ -121,7 +122,7 @@ class Settings(BaseSettings):
     def _lower(cls, value: Any) -> Any:
         return value.strip().lower() if isinstance(value, str) else value
 
-    @field_validator("home", "model_cache", "ranker_adapter")
+    @field_validator("home", "model_cache", "ranker_adapter", "camera_certificate")
     @classmethod
     def _expand(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().absolute()
@@ -204,7 +205,7 @@ def _read_file(path: Path) -> dict[str, Any]:
                 beside(item) for item in (value if isinstance(value, list) else [value])
             ]
         elif "://" not in str(value) and (
-            name in ("home", "model_cache", "ranker_adapter", "archive")
+            name in ("home", "model_cache", "ranker_adapter", "archive", "camera_certificate")
             or (name.endswith("_model") and Path(beside(value)).exists())
         ):
             values[name] = beside(value)

@@ -1,5 +1,6 @@
 """One video's own content: its tracks, frames, chapters and footage."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,9 +11,11 @@ from scrubjay.errors import InputError, MediaError
 from scrubjay.evidence import Answer, Chapter, Citation, Summary
 from scrubjay.index import catalog
 from scrubjay.index.cache import Cache
-from scrubjay.index.store import Store
-from scrubjay.index.view import View
+from scrubjay.index.retention import apply_retention
+from scrubjay.index.store import GAPS, Store
+from scrubjay.index.view import FRAMES, View
 from scrubjay.ingest.files import Progress, quietly
+from scrubjay.ingest.streams import describe_gap
 from scrubjay.library.citing import cite, footage
 from scrubjay.library.indexing import Indexer
 from scrubjay.library.sources import Video, local_file, scheme, shown
@@ -35,6 +38,7 @@ def opened(
 ) -> Iterator[tuple[Volume, View]]:
     """A video's index. A file is indexed first, unless `progress` is None."""
     home = settings.home
+    apply_retention(home)
     if (key := catalog.known_stream(home, os.fspath(video))) is None:
         file = local_file(video, home)
         if progress is None:
@@ -79,6 +83,8 @@ def frame(video: Video, at: float | str, *, settings: Settings | None = None) ->
     """What was on screen at a moment of a video that has been indexed, as JPEG."""
     time_s = parse_time(at)
     with opened(video, settings or Settings(), progress=None) as (volume, view):
+        if volume.is_stream:
+            _require_received(volume, view, time_s)
         try:
             if time_s <= volume.end_s + 1:
                 return view.jpeg(time_s)
@@ -88,6 +94,18 @@ def frame(video: Video, at: float | str, *, settings: Settings | None = None) ->
             f"There is no frame at {format_time(time_s)}. The video has no picture then, or is "
             f"indexed only to {format_time(volume.end_s)}."
         )
+
+
+def _require_received(volume: Volume, view: View, time_s: float) -> None:
+    """Inside a gap, the last frame stored is from before it."""
+    refusal = f"There is no frame at {volume.clock(time_s)}."
+    if time_s < (expired_s := volume.facts.get("expired_s", 0.0)):
+        raise InputError(f"{refusal} Everything before {volume.clock(expired_s)} has expired.")
+    for gap in view.records(GAPS, Span(time_s, math.nextafter(time_s, math.inf))):
+        if "track" not in gap.data:
+            raise InputError(f"{refusal} {describe_gap(gap, volume.clock)}")
+    if time_s < view.now_s and (last := view.latest(FRAMES, time_s)) and last.end_s < time_s:
+        raise InputError(f"{refusal} No picture had arrived since {volume.clock(last.end_s)}.")
 
 
 def summarize(
@@ -127,6 +145,7 @@ def clip(
     from scrubjay.media.cut import cut
 
     home = (settings or Settings()).home
+    apply_retention(home)
     spans: dict[str, list[Span]] = {}
     for moment in moments.citations if isinstance(moments, Answer) else moments:
         edges = moment if isinstance(moment, tuple) else (moment.start_s, moment.end_s)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 def watch(
     source: Annotated[
-        str, typer.Argument(help="An rtsp, rtmp or http address, 'webcam', or a file.")
+        str, typer.Argument(help="An rtsp, rtmp or http address, a live page, 'webcam', or a file.")
     ],
     name: Annotated[
         str | None, typer.Option(help="Ask by this name; its index carries on.")

@@ -1,59 +1,72 @@
 """A named stream's index: its clock, its gaps, and what it keeps."""
 
 import math
+import shutil
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 
 from filelock import FileLock, Timeout
 
-from scrubjay.errors import InputError
+from scrubjay.errors import InputError, StoreError
 from scrubjay.index import catalog
-from scrubjay.index.cache import Cache
 from scrubjay.index.database import explained
+from scrubjay.index.retention import (
+    RETENTION,
+    Retention,
+    expire,
+    stored_retention,
+    stream_end_s,
+)
 from scrubjay.index.segments import segments
 from scrubjay.index.store import GAPS, Store
-from scrubjay.ingest.files import EMBEDDER, recipes
-from scrubjay.ingest.streams import require_same_embedder
+from scrubjay.ingest.recipes import EMBEDDER, recipes
+from scrubjay.ingest.streams import require_same_embedder, unfinished_gaps
+from scrubjay.live.sleep import MIN_SLEEP_S
 from scrubjay.media.decode import LOOK_S
 from scrubjay.models.cast import Models
 from scrubjay.records import Record
 from scrubjay.tools.base import Tool
 
-EXPIRE_SHARE = 0.1  # of what is kept, dropped at a time when the disk cap is reached
+LOCK_WAIT_S = 2.0  # a listing may be trying the lock, or expiring the stream
 
 
 class Camera:
-    def __init__(self, name: str, models: Models, *, wall: bool) -> None:
+    def __init__(self, name: str, models: Models, *, realtime: bool, is_file: bool) -> None:
         self._models = models
         self.key = catalog.stream_key(name)
         self.folder = catalog.folder(models.settings.home, self.key)
+        self._is_new = not self.folder.exists()
         self.store = Store(catalog.index_path(models.settings.home, self.key))
         self._lock = FileLock(self.folder / catalog.WRITER_LOCK, thread_local=False)
         try:
             with explained(self.folder), suppress(Timeout):
-                self._lock.acquire(timeout=0.2)  # a listing may be trying it
+                self._lock.acquire(timeout=LOCK_WAIT_S)
             if not self._lock.is_locked:
                 raise InputError(
                     f"{name} is already being watched. Ask it, or choose another name."
                 )
             require_same_embedder(self.store, models, name)
+            self._set_clock(name, realtime=realtime, is_file=is_file)
+            self._retention = self._chosen_retention()
+            self.store.set_fact(RETENTION, self._retention._asdict())
         except BaseException:
-            self.close()
+            self.close(keep_empty=False)
             raise
-        if not self.store.tracks():
-            self.store.set_fact("name", name)
-            self.store.set_fact("origin", time.time() if wall else None)
-        # The wall clock is read once, so a later change to it cannot fold the timeline.
         self.origin: float | None = self.store.fact("origin")
         now_s = max(self.end_s, time.time() - self.origin if self.origin else 0.0)
         self._zero = time.monotonic() - now_s
 
     @property
     def end_s(self) -> float:
-        return max((track.until_s for track in self.store.tracks().values()), default=0.0)
+        return stream_end_s(self.store)
 
     def clock(self) -> float:
+        """Follows the wall clock forward, as after sleep, but never back, which would fold time."""
+        if self.origin:
+            wall_zero = time.monotonic() - (time.time() - self.origin)
+            if wall_zero < self._zero - MIN_SLEEP_S:
+                self._zero = wall_zero
         return time.monotonic() - self._zero
 
     def resume(self, tools: Sequence[Tool], why: str) -> float:
@@ -65,6 +78,7 @@ class Camera:
             store.set_fact("origin", self.origin)
         now_s = self.clock() if self.origin and tracks else 0.0
         start_s = math.ceil(max(end_s, now_s) / LOOK_S) * LOOK_S
+        store.append(GAPS, unfinished_gaps(store), embed, until_s=end_s)
         for track in tracks.values():  # a crash leaves records open
             store.append(track.name, [], embed, until_s=track.until_s, complete=True)
             if track.embedder != embedder:
@@ -78,23 +92,43 @@ class Camera:
             store.carry_on(name, recipe, embedder, start_s)
         return start_s
 
-    def expire(self) -> None:
-        """Drops what is older than the retention time, and more while over the disk cap."""
-        settings, end_s = self._models.settings, self.end_s
-        expired_s = self.store.fact("expired_s", 0.0)
-        if (cutoff_s := end_s - settings.retention_hours * 3600) > expired_s:
-            self._drop_before(expired_s := cutoff_s)
-        while catalog.disk_use(self.folder) > settings.retention_gb * 1e9 and end_s - expired_s > 2:
-            self._drop_before(expired_s := expired_s + max(1, (end_s - expired_s) * EXPIRE_SHARE))
+    def expire(self, *, recording: bool) -> None:
+        now_s = self.clock() if self.origin else self.end_s
+        expire(self.store, self._retention, now_s, recording=recording)
 
-    def close(self) -> None:
+    def close(self, *, keep_empty: bool) -> None:
+        """Without `keep_empty`, a new stream at which nothing arrived is removed."""
+        is_empty = False
+        if self._is_new and self._lock.is_locked and not keep_empty:
+            with suppress(StoreError):
+                is_empty = not (self.store.counts() or segments(self.folder))
         self.store.close()
         self._lock.release()
+        if is_empty:
+            shutil.rmtree(self.folder, ignore_errors=True)
 
-    def _drop_before(self, time_s: float) -> None:
-        self.store.drop_before(time_s)
-        Cache(self.folder, enabled=True).drop_before(time_s)
-        paths = segments(self.folder)
-        for path, following in zip(paths, paths[1:], strict=False):  # noqa: RUF007
-            if float(following.stem) <= time_s:
-                path.unlink()
+    def _set_clock(self, name: str, *, realtime: bool, is_file: bool) -> None:
+        wall, had_wall = realtime and not is_file, self.store.fact("origin") is not None
+        if not self.store.tracks():
+            self.store.set_fact("name", name)
+            self.store.set_fact("origin", time.time() if wall else None)
+        elif wall and not had_wall:
+            raise InputError(
+                f"The stream {name} began with a file or with timed frames, so it has no times "
+                "of day. Watch a camera under another name, or forget this one first."
+            )
+        elif had_wall and not realtime:
+            raise InputError(
+                f"The stream {name} keeps times of day, which input with realtime=False does "
+                "not have. Choose another name."
+            )
+
+    def _chosen_retention(self) -> Retention:
+        """A limit that is not given stays as it was stored, so a default never shortens it."""
+        settings = self._models.settings
+        given = Retention(settings.retention_hours, settings.retention_gb)
+        stored = stored_retention(self.store) or given
+        return Retention(
+            given.hours if "retention_hours" in settings.model_fields_set else stored.hours,
+            given.gb if "retention_gb" in settings.model_fields_set else stored.gb,
+        )

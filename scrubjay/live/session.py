@@ -23,9 +23,10 @@ from scrubjay.index.segments import RECORDING
 from scrubjay.index.view import FRAMES
 from scrubjay.ingest.pipeline import run_pipeline
 from scrubjay.ingest.run import Run
+from scrubjay.ingest.streams import HAS_SOUND
 from scrubjay.live.camera import Camera
 from scrubjay.live.notify import Alert, Notifier
-from scrubjay.live.sources import Connection, Pushed
+from scrubjay.live.sources import SLEPT, Connection, Pushed
 from scrubjay.media.streams import Address, StreamError
 from scrubjay.models.cast import Models
 from scrubjay.records import Floats, Sound
@@ -78,7 +79,9 @@ class Session:
         alerts = [alerts] if isinstance(alerts, str) else alerts
         if not all(map(terms, alerts)):
             raise InputError("An alert needs a condition, such as 'a dog is in the room'.")
-        address = None if source is None else Address.parse(os.fspath(source), follow=follow)
+        address, certificate = None, settings.camera_certificate
+        if source is not None:
+            address = Address.parse(os.fspath(source), follow=follow, certificate=certificate)
         self.name = name or (address.name if address else time.strftime("pushed-%Y%m%d-%H%M%S"))
         self.alerts: list[Alert] = []
         self.graph = build_graph(settings, tools)
@@ -90,9 +93,11 @@ class Session:
         watching = [*assemble(settings, tools), *alert_tools(alerts, self._report)]
         self._tools = observers((t for t in watching if audio or t.reads != "sound"), captions=True)
         self._stop, self._started = threading.Event(), threading.Event()
+        self._ended = threading.Event()
         self._run: Run | None = None
         self._skipped_s: defaultdict[str, float] = defaultdict(float)  # over all connections
         self._reconnections = 0
+        self._has_sound: bool | None = None
         self._expired_at = time.monotonic()
         self._error: BaseException | None = None
 
@@ -100,10 +105,9 @@ class Session:
             with closing(Connection(address, self._stop, audio=audio)) as trial:
                 audio = trial.has_sound
         self._load_models(audio=audio and address is not None)
-        self._camera = Camera(self.name, self._models, wall=realtime and self._path is None)
+        self._camera = Camera(self.name, self._models, realtime=realtime, is_file=bool(self._path))
         self._pushed = Pushed(self._stop, self._camera.clock if realtime else None)
-        self._thread = threading.Thread(target=self._watch, name="scrubjay-watch", daemon=True)
-        self._thread.start()
+        threading.Thread(target=self._watch, name="scrubjay-watch", daemon=True).start()
         self._started.wait()
         if self._error:
             self.close()
@@ -141,11 +145,11 @@ class Session:
 
     def wait(self, timeout_s: float | None = None) -> bool:
         """Whether the source has ended. Raises what stopped the session, if anything did."""
-        self._thread.join(timeout_s)
+        ended = self._ended.wait(timeout_s)  # Ctrl-C inside `join` marks a thread as ended
         if error := self._error:
             self._error = None
             raise error
-        return not self._thread.is_alive()
+        return ended
 
     def close(self) -> None:
         """Stops, and finishes indexing what has arrived. The stream can still be asked."""
@@ -195,7 +199,8 @@ class Session:
                 else:
                     if failure is None:
                         break
-                    why = failure.cause
+                    if (why := failure.cause) == SLEPT:
+                        continue
                     wait_s = FIRST_RETRY_S if time.monotonic() - began > HEALTHY_S else wait_s
                 logger.warning("%s: %s. Trying again in %.1f s.", self.name, failure.cause, wait_s)
                 self._stop.wait(wait_s)
@@ -204,9 +209,12 @@ class Session:
             self._error = error
         finally:
             self._stop.set()
-            self._notifier.close()
-            self._camera.close()
-            self._started.set()
+            try:
+                self._notifier.close()
+                self._camera.close(keep_empty=self._address is None and self._error is None)
+            finally:
+                self._ended.set()
+                self._started.set()
 
     def _watch_once(self, why: str) -> StreamError | None:
         camera, address = self._camera, self._address
@@ -221,12 +229,15 @@ class Session:
             run = Run(camera.store, self._models, None, paced=self._paced, newest_s=start_s)
             run.skipped_s, self._run = self._skipped_s, run
             starts_s = dict.fromkeys((tool.track for tool in self._tools), start_s)
-            run_pipeline(run, self._tools, source, starts_s, self._tend)
-        self._tend(now=True)
+            run_pipeline(run, self._tools, source, starts_s, lambda: self._tend(source))
+        camera.expire(recording=False)
         return source.failure
 
-    def _tend(self, *, now: bool = False) -> None:
+    def _tend(self, source: Connection | Pushed) -> None:
         self._started.set()
+        if source.has_sound != self._has_sound:
+            self._has_sound = source.has_sound
+            self._camera.store.set_fact(HAS_SOUND, self._has_sound)
         if (run := self._run) and run.failures:
             for track in list(run.failures):
                 failure = run.failures.pop(track)
@@ -235,8 +246,8 @@ class Session:
                 logger.error("The %s track has stopped: %s", track, failure)
                 failed = self._camera.store.fact("failures", {})
                 self._camera.store.set_fact("failures", failed | {track: str(failure)})
-        if now or time.monotonic() - self._expired_at > EXPIRE_EVERY_S:
-            self._camera.expire()
+        if time.monotonic() - self._expired_at > EXPIRE_EVERY_S:
+            self._camera.expire(recording=True)
             self._expired_at = time.monotonic()
 
     def _report(self, sighting: Sighting) -> None:
