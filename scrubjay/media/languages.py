@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from statistics import median
 from typing import Any, TypeVar
 
 from scrubjay.media.subtitles import Cue
@@ -37,7 +38,11 @@ def alike(first: str, second: str) -> bool:
 
 def languages_of(lines: Sequence[Cue], tag: str | None = None) -> list[str]:
     """Those that the text may be in, the likeliest first. The text outweighs a wrong tag."""
-    odds = _odds(" ".join(line.text for line in evenly(lines, SAMPLE_LINES)))
+    texts = [line.text for line in evenly(lines, SAMPLE_LINES)]
+    # In passages, as the identifier grows less sure of a long text that repeats itself.
+    passages = [_odds(" ".join(texts[i : i + 10])) for i in range(0, len(texts) or 1, 10)]
+    medians = {code: median(passage[code] for passage in passages) for code in passages[0]}
+    odds = dict(sorted(medians.items(), key=lambda pair: -pair[1]))
     likely = [code for code, probability in odds.items() if probability >= LIKELY]
     if sum(odds[code] for code in likely) < SURE:
         likely = []

@@ -11,7 +11,7 @@ import numpy as np
 from scrubjay.evidence import Evidence
 from scrubjay.media.sidecar import MAX_SUBTITLE_BYTES, find_sidecars, plain_fault
 from scrubjay.models.cast import Models
-from scrubjay.records import SAMPLE_RATE, Record, Sound, Span
+from scrubjay.records import SAMPLE_RATE, Record, Sound, Span, Word
 from scrubjay.text import read_bytes
 from scrubjay.tools.base import Feed, Inquiry, Tool
 from scrubjay.tools.retrieval import retrieve
@@ -81,8 +81,13 @@ def _from_subtitles(feed: Feed, transcript: "Transcript") -> Iterator[Record]:
     known = {"language": transcript.languages[0]} if transcript.languages else {}
     records: list[Record] = []
     for speaker, turn in groupby(transcript.cues, key=lambda cue: cue.speaker):
-        words = [word for cue in turn for word in spread(cue.text, Span(cue.start_s, cue.end_s))]
-        records += sentences(words, speaker, **known)
+        words: list[Word] = []
+        for cue in turn:
+            feed.advance(feed.start_s)  # lets indexing be stopped
+            words += spread(cue.text, Span(cue.start_s, cue.end_s))
+        for record in sentences(words, speaker, **known):
+            feed.advance(feed.start_s)
+            records.append(record)
     records.sort(key=lambda record: record.start_s)  # cues may overlap
     for start_s, together in groupby(records, key=lambda record: record.start_s):
         if start_s >= feed.start_s:

@@ -39,6 +39,7 @@ MISSED_S, MISSED_SHARE = 1.2, 0.12  # more voice than both, outside the cues, ma
 CUE_SAMPLES, CUE_SAMPLE_S = 5, 5.0  # together they fit one window of the speech model
 SHARED_WORDS = 0.2  # of those heard, the least that a transcript has
 WELL_HEARD = ("en", "es", "fr", "de", "it", "pt")  # by even the smallest speech model
+_EMBEDDED = "the text in stream"
 
 
 class Transcript(NamedTuple):
@@ -75,6 +76,8 @@ def choose(feed: Feed, video: Path) -> Transcript | None:
             break
         reasons[transcript.name] = fault
     for name, reason in reasons.items():
+        if used and name.startswith(_EMBEDDED):  # a film's other languages are no news
+            continue
         advice = "" if used else " To use a subtitle file regardless, name it in `subtitles`."
         logger.warning("For %s, %s is not used: %s.%s", video.name, name, reason, advice)
     return used
@@ -94,7 +97,7 @@ def _offered(video: Path, language: str | None) -> Iterator[Transcript]:
     tracks = read_embedded(video)
     most = max((len(track.lines) for track in tracks), default=0)
     for track in sorted(tracks, key=lambda track: len(track.lines) <= most / 2):
-        name = f"the text in stream {track.number}"
+        name = f"{_EMBEDDED} {track.number}"
         yield from _parts(f"track {track.number}", name, track.lines, track.language, track.fault)
 
 
