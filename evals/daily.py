@@ -46,7 +46,7 @@ def search(video: Path, hours: float = 100) -> None:
         home, bare = Path(scratch), Path(scratch, "bare.sqlite")
         with (
             Store(catalog.index_path(scrubjay.Settings().home, indexed.key)) as real,
-            Store(bare) as copy,
+            Store(bare, create=True) as copy,
         ):
             copy.copy_from(real)
             copy.script("DELETE FROM images; VACUUM")  # search does not read them

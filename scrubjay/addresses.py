@@ -55,6 +55,8 @@ def shown(address: str) -> str:
     scheme, _, place = split(address)
     if not scheme:
         return address
+    if scheme in _BUCKET_SCHEMES and not re.search(r"\?\w[\w-]*=", place):
+        return f"{scheme}://{place}"  # an object's name may hold either mark
     return f"{scheme}://{re.split('[?#]', place)[0]}"
 
 

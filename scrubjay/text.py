@@ -57,7 +57,7 @@ def read_text(path: Path, *, max_bytes: int) -> str:
         text = data.decode(found["encoding"] or "utf-8")
     except UnicodeError:
         raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8.") from None
-    return re.sub(r"\r+\n?", "\n", text.lstrip("\ufeff"))
+    return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff"))
 
 
 def terms(text: str) -> list[str]:

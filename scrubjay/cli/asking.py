@@ -13,6 +13,7 @@ from scrubjay.cli.terminal import (
     complain,
     indexing_bar,
     load_settings,
+    notes_last,
     say_json,
     show_answer,
     typing_out,
@@ -73,6 +74,7 @@ def chat(
             complain(f"Error: {error}")
 
 
+@notes_last()
 def _answer(
     talk: "Conversation",
     videos: list[str],

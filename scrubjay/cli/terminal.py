@@ -47,7 +47,26 @@ def complain(text: str) -> None:
 
 class Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        complain(record.getMessage())
+        if _held is None:
+            complain(record.getMessage())
+        else:
+            _held.append(record.getMessage())
+
+
+_held: list[str] | None = None
+
+
+@contextmanager
+def notes_last() -> Iterator[None]:
+    """Holds warnings back, so that an answer is the first thing to read."""
+    global _held
+    _held = held = list[str]()
+    try:
+        yield
+    finally:
+        _held = None
+        for note in held:
+            complain(f"Note: {note}")
 
 
 def say_json(value: Any, *, indent: int | None = 2) -> None:

@@ -14,6 +14,7 @@ from scrubjay.graph.across import shortlist
 from scrubjay.graph.planner import plan_by_rules
 from scrubjay.graph.state import Asked, AskState, Candidate, Context, Turn, Update
 from scrubjay.index import catalog
+from scrubjay.index.retention import apply_retention
 from scrubjay.index.store import Store
 from scrubjay.ingest.files import Progress
 from scrubjay.ingest.recipes import EMBEDDER
@@ -31,6 +32,7 @@ def ensure_index(state: AskState, context: Context) -> Update:
     turn, models = state["turn"], context.models
     if not models.settings.cache:
         models.forget()
+    apply_retention(models.settings.home)
     period, first = Period.of(turn.since, turn.until), turn.videos[0]
     is_stream = catalog.known_stream(models.settings.home, first)
     if len(turn.videos) == 1 and period == Period() and (is_stream or not is_folder(first)):

@@ -64,7 +64,7 @@ class Track:
 
 
 class Store(Database):
-    def __init__(self, path: Path, *, create: bool = True) -> None:
+    def __init__(self, path: Path, *, create: bool = False) -> None:
         super().__init__(path, _SCHEMA, FORMAT, create=create)
         self._drafts: dict[str, str] = {}  # stored names, by the track that each will replace
 

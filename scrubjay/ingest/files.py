@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from scrubjay.errors import MediaError, ScrubjayError
 from scrubjay.index import catalog
 from scrubjay.index.database import explained
+from scrubjay.index.retention import apply_retention
 from scrubjay.index.store import Store, Track
 from scrubjay.ingest.recipes import EMBEDDER, Recipe, due_tools, recipes
 from scrubjay.ingest.run import CAPACITY, Run
@@ -52,6 +53,7 @@ def index_file(
     With `only`, the other tracks are opened but left for later.
     """
     home, before = models.settings.home, catalog.stamp(path)
+    apply_retention(home)
     key = _key(path, tools, models)
     index_path = catalog.index_path(home, key)
     if not index_path.exists():  # a file that is no video leaves nothing behind

@@ -10,15 +10,14 @@ from filelock import FileLock
 
 from scrubjay.errors import StoreError
 from scrubjay.index.database import explained
-from scrubjay.library.pages import download, live_stream
+from scrubjay.library.pages import download
+from scrubjay.library.receipts import RECEIPTS, UNFINISHED
+from scrubjay.library.sources import DOWNLOADS
 from scrubjay.library.stores import copy_file, opened, versions
 
-__all__ = ["MAX_BYTES", "from_store", "from_web", "live_stream"]
-
 MAX_BYTES = 50_000_000_000
-_RECEIPT = ".fetched.json"  # marks a folder as Scrubjay's own, and holds [name, version]
+_RECEIPT = RECEIPTS[DOWNLOADS]
 _DRAFT = ".fetched.tmp"
-_UNFINISHED = ".fetching"
 
 Version = dict[str, str] | None  # for each file of a store, a mark that changes when it does
 
@@ -50,7 +49,7 @@ def _fetched(folder: Path, version: Version, fetch: Callable[[Path], Path]) -> P
             name, held = _claim(folder)
             if name and held == version and (folder / name).exists():
                 return folder / name
-            unfinished = folder / _UNFINISHED
+            unfinished = folder / UNFINISHED
             try:
                 shutil.rmtree(unfinished, ignore_errors=True)
                 unfinished.mkdir()

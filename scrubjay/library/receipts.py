@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import stat
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +11,8 @@ from pathlib import Path
 from scrubjay.library.sources import DOWNLOADS, UPLOADS
 from scrubjay.media.sidecar import belongs_to
 
-RECEIPTS = {DOWNLOADS: ".fetched.json", UPLOADS: ".uploaded.json"}
+RECEIPTS = {DOWNLOADS: ".fetched.json", UPLOADS: ".uploaded.json"}  # each holds [name, version]
+UNFINISHED = ".fetching"  # a download in progress, whose receipt has no name yet
 
 
 def note_upload(path: Path) -> None:
@@ -22,7 +24,7 @@ def kept_video(folder: Path, home: Path) -> Path | None:
     if folder.parent.parent == home and (receipt := RECEIPTS.get(folder.parent.name)):
         with suppress(OSError, ValueError, TypeError):
             name, _ = json.loads((folder / receipt).read_bytes())
-            return folder / Path(name).name
+            return folder / (Path(name).name or UNFINISHED)
     return None
 
 
@@ -44,6 +46,7 @@ def is_upload(path: Path, home: Path) -> bool:
 def delete_kept(video: Path) -> None:
     """With the subtitles that were fetched for it. The receipt goes last, for a rerun to find."""
     folder = video.parent
+    shutil.rmtree(folder / UNFINISHED, ignore_errors=True)
     fetched = folder.iterdir() if folder.parent.name == DOWNLOADS else ()
     for path in [video, *(path for path in fetched if belongs_to(video, path.name))]:
         path.unlink(missing_ok=True)

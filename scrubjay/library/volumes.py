@@ -9,6 +9,7 @@ from typing import Any
 from scrubjay.clock import format_time, format_wall
 from scrubjay.errors import StoreError
 from scrubjay.index import catalog
+from scrubjay.index.retention import apply_retention
 from scrubjay.index.store import Store, Track
 
 
@@ -89,6 +90,7 @@ _read: dict[Path, tuple[list[tuple[int, int, int]], Volume]] = {}
 
 
 def volumes(home: Path) -> list[Volume]:
+    apply_retention(home)
     paths = set(home.glob("videos/*/index.sqlite"))
     for path in [path for path in list(_read) if path not in paths]:
         _read.pop(path, None)
@@ -114,7 +116,7 @@ def volume_at(path: Path) -> Volume | None:
         with Store(path) as store:
             volume = Volume(path, store.facts(), store.tracks())
     except StoreError:
-        return Volume(path, {}, {}, readable=False)
+        return Volume(path, {}, {}, readable=False) if path.exists() else None
     if time.time_ns() - max(marks)[0] > catalog.SETTLED_NS:
         _read[path] = marks, volume
     return volume

@@ -37,7 +37,7 @@ class Camera:
         self.key = catalog.stream_key(name)
         self.folder = catalog.folder(models.settings.home, self.key)
         self._is_new = not self.folder.exists()
-        self.store = Store(catalog.index_path(models.settings.home, self.key))
+        self.store = Store(catalog.index_path(models.settings.home, self.key), create=True)
         self._lock = FileLock(self.folder / catalog.WRITER_LOCK, thread_local=False)
         try:
             with explained(self.folder), suppress(Timeout):

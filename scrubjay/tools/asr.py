@@ -45,13 +45,14 @@ class Asr(Tool):
             )
         contents = ((file.name, _content(file)) for file in found)
         digests = [_digest(data) for name, data in contents if not plain_fault(name, data)]
-        if len(digests) > 1:
-            return {"subtitles": digests, "language": settings.language}
-        if digests:
-            return {"subtitles": digests[0]}
-        return {"model": models.name("speech")} | settings.model_dump(
+        heard = {"model": models.name("speech")} | settings.model_dump(
             mode="json", include={"language", "hints", "subtitles"}
         )
+        if not digests:
+            return heard
+        # The subtitles may turn out not to be the speech, and then these settings count.
+        chosen = settings.speech_model or settings.language or settings.hints
+        return (heard if chosen else {}) | {"subtitles": digests if digests[1:] else digests[0]}
 
     def observe(self, feed: Feed) -> Iterator[Record]:
         transcribing = feed.start_s > 0 and "subtitles" not in feed.state

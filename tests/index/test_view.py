@@ -21,7 +21,7 @@ SAID = [
 @pytest.fixture(scope="module")
 def view_at(tmp_path_factory, models):
     folder = tmp_path_factory.mktemp("view")
-    with Store(folder / "index.sqlite") as store:
+    with Store(folder / "index.sqlite", create=True) as store:
         speech = [
             r for i, t in enumerate(SAID) for r in sentences(spread(t, Span(10 * i, 10 * i + 6)))
         ]
@@ -72,7 +72,7 @@ def test_a_sentence_that_runs_past_now_is_found_only_by_the_words_said(view_at):
 
 
 def test_an_index_from_a_newer_format_is_left_alone(tmp_path):
-    with Store(tmp_path / "index.sqlite") as store:
+    with Store(tmp_path / "index.sqlite", create=True) as store:
         store.rows("PRAGMA user_version = 99")
     before = (tmp_path / "index.sqlite").read_bytes()
     with pytest.raises(StoreError, match="format 99, from a newer Scrubjay"):
@@ -81,7 +81,7 @@ def test_an_index_from_a_newer_format_is_left_alone(tmp_path):
 
 
 def test_a_failed_write_leaves_neither_records_nor_watermark(tmp_path):
-    with Store(tmp_path / "index.sqlite") as store:
+    with Store(tmp_path / "index.sqlite", create=True) as store:
         store.start_track("t", {}, "")
         records = [Record(0, 1, vector=np.ones(2)), Record(1, 2, data={"bad": object()})]
         with pytest.raises(AttributeError):

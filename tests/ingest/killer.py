@@ -22,7 +22,7 @@ from scrubjay.index.store import Store
 
 
 def marks(path):
-    with Store(path) as store:
+    with Store(path, create=True) as store:
         return {name: [track.until_s, track.complete] for name, track in store.tracks().items()}
 
 

@@ -165,4 +165,6 @@ def test_a_tool_that_reads_speech_gets_all_of_the_subtitles(video):
             yield from (Record(r.start_s, r.start_s, r.text) for r in feed.records())
 
     video.with_suffix(".srt").write_text("1\n00:00:04,000 --> 00:00:05,000\nLast words.\n")
-    assert spans(scrubjay.export(video, "echo", tools=[Echo])) == [(4, 4, "Last words.")]
+    settings = Settings(subtitles=video.with_suffix(".srt"))
+    echoed = scrubjay.export(video, "echo", settings=settings, tools=[Echo])
+    assert spans(echoed) == [(4, 4, "Last words.")]

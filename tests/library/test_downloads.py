@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from scrubjay import ScrubjayError
-from scrubjay.library.downloads import from_store, from_web, live_stream
+from scrubjay.library.downloads import from_store, from_web
+from scrubjay.library.pages import live_stream
 from scrubjay.media.joining import join
 from tests.footage import RATE, handling, sign, write
 

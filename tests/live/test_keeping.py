@@ -33,7 +33,7 @@ def watch(source=None, settings=None, **options):
 
 def stopped_camera(home, began_hours_ago, retention):
     """Ten hours, with a frame and a recording of 1 MB for each."""
-    store = Store(catalog.index_path(home, "stream-yard"))
+    store = Store(catalog.index_path(home, "stream-yard"), create=True)
     store.set_fact("name", "yard")
     store.set_fact("origin", time.time() - began_hours_ago * HOUR)
     store.set_fact(RETENTION, retention)
