@@ -35,9 +35,9 @@ if TYPE_CHECKING:
     from scrubjay.plan import Plan as Plan
     from scrubjay.records import Record as Record
     from scrubjay.settings import Settings as Settings
-    from scrubjay.tools.base import Feed as Feed
-    from scrubjay.tools.base import Inquiry as Inquiry
-    from scrubjay.tools.base import Tool as Tool
+    from scrubjay.tooling.base import Feed as Feed
+    from scrubjay.tooling.base import Inquiry as Inquiry
+    from scrubjay.tooling.base import Tool as Tool
 
 # Resolved on first use, so that `import scrubjay` costs nothing.
 _EXPORTS = {
@@ -47,15 +47,15 @@ _EXPORTS = {
     "Citation": "evidence",
     "Conversation": "api.asking",
     "Evidence": "evidence",
-    "Feed": "tools.base",
-    "Inquiry": "tools.base",
+    "Feed": "tooling.base",
+    "Inquiry": "tooling.base",
     "Plan": "plan",
     "Record": "records",
     "ScrubjayError": "errors",
     "Session": "live.session",
     "Settings": "settings",
     "Summary": "evidence",
-    "Tool": "tools.base",
+    "Tool": "tooling.base",
     "ask": "api.asking",
     "build_graph": "graph.ask",
     "clip": "api.reading",

@@ -33,6 +33,12 @@ class Parts(NamedTuple):
         return f"{self.scheme}://{secret}{'@' if secret else ''}{self.place}"
 
 
+def scheme(address: str) -> str:
+    """In lower case; empty for a path."""
+    match = _SCHEME.match(address)
+    return match[1].lower() if match else ""
+
+
 def split(address: str) -> Parts:
     """Passwords are typed with a bare @, / or #, and paths hold an @ too.
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from scrubjay.contact_sheet import contact_sheet
 from scrubjay.errors import InputError
 from scrubjay.records import Box, Record, Span
-from scrubjay.sheet import contact_sheet
 
 MAX_CITATION_S = 30.0
 CHAPTERS = "chapters"  # evidence for questions on the whole video, which is cited whole
@@ -32,15 +32,37 @@ class Evidence(BaseModel):
     boxes: list[Box] = []
     query: int = 0  # which of the plan's queries it is for
     context: str = ""  # the text with the words around it, for a reader
-    data: dict[str, Any] = {}  # JSON, for the tools that run after
+    data: dict[str, Any] = {}  # JSON, from a user's tool for the tools that run after it
+
+    # Of speech.
+    language: str = "en"
+    speaker: str = ""
+
+    # Of frames.
+    rank: int = 0  # the order in which it was chosen, from the best
+    is_newest: bool = False  # it is here only because it shows the present
+    option_odds: list[float] = []  # the log-odds that it shows each option
+    grades: dict[str, float] = {}  # from 1 to 5 on each axis, if the vision model scored it
+    features: list[float] = []  # the mean of that model's visual tokens
+    appearance: int | None = None  # which of its subject's separate times on screen it is in
+    since_s: float | None = None  # when that appearance began
+
+    # Of chapters.
+    title: str = ""
+    lead: str = ""  # its most telling sentence
+    key_frame_s: float | None = None
 
     @classmethod
     def of(cls, record: Record, **fields: Any) -> "Evidence":
         given = {"start_s": record.start_s, "end_s": record.end_s, "text": record.text}
-        return cls.model_validate(given | {"boxes": record.boxes} | fields)
+        spoken = {
+            name: record.data[name] for name in ("language", "speaker") if name in record.data
+        }
+        return cls.model_validate(given | spoken | {"boxes": record.boxes} | fields)
 
-    def marked(self, **data: Any) -> "Evidence":
-        return self.model_copy(update={"data": self.data | data})
+    def but(self, **fields: Any) -> "Evidence":
+        """A copy with some fields changed."""
+        return self.model_copy(update=fields)
 
     @property
     def span(self) -> Span:

@@ -56,6 +56,7 @@ class Settings(BaseSettings):
     text_api_key: SecretStr | None = None
     timeout_s: float = Field(default=120.0, gt=0)
     retries: int = Field(default=2, ge=0)
+    strategy: Literal["auto", "small", "agent", "published"] = "auto"
     planner: Literal["auto", "rules", "model"] = "auto"
 
     language: str | None = None  # of the speech; None detects it
@@ -117,7 +118,9 @@ class Settings(BaseSettings):
             return items
         return [str(item).strip() for item in items if str(item).strip()]
 
-    @field_validator("profile", "device", "planner", "preset", "language", mode="before")
+    @field_validator(
+        "profile", "device", "strategy", "planner", "preset", "language", mode="before"
+    )
     @classmethod
     def _lower(cls, value: Any) -> Any:
         return value.strip().lower() if isinstance(value, str) else value
@@ -148,7 +151,10 @@ class Settings(BaseSettings):
     @property
     def method(self) -> Method:
         trained = {"scorer": "vlm"} if self.ranker_adapter else {}
-        return Method.model_validate(PRESETS[self.preset].model_dump() | trained | self.switches)
+        routed = {} if self.strategy == "auto" else {"routing": self.strategy != "published"}
+        return Method.model_validate(
+            PRESETS[self.preset].model_dump() | trained | self.switches | routed
+        )
 
     def but(self, **changes: Any) -> "Settings":
         """A copy with some settings changed."""

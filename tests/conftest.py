@@ -58,7 +58,7 @@ def graph(demo, shared_home):
 
 @pytest.fixture(scope="session")
 def models(shared_home):
-    from scrubjay.models.cast import Models
+    from scrubjay.models.registry import Models
 
     return Models(scrubjay.Settings(home=shared_home))
 

@@ -14,8 +14,8 @@ from scrubjay.clock import format_time, parse_time
 from scrubjay.errors import InputError, ScrubjayError
 from scrubjay.evidence import Citation
 from scrubjay.graph.ask import build_graph
+from scrubjay.index.listing import Entry
 from scrubjay.library.indexing import BatchProgress
-from scrubjay.library.volumes import Entry
 
 MAX_FRAMES = 8
 PAGE_CHARACTERS = 20_000
@@ -99,7 +99,7 @@ class Toolkit:
 
     def videos(self) -> dict[str, Any]:
         """List the videos and streams that have been indexed."""
-        return {"videos": [vars(Entry.of(volume)) for volume in self._access.library()]}
+        return {"videos": [vars(Entry.of(index)) for index in self._access.library()]}
 
     def frames(self, video: Video, times: list[Time]) -> list[tuple[str, bytes]]:
         """See what an indexed video shows at up to 8 moments."""

@@ -5,21 +5,14 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from scrubjay.addresses import scheme, shown
 from scrubjay.errors import InputError, ScrubjayError
 from scrubjay.index import catalog
 from scrubjay.index.database import explained
-from scrubjay.library.receipts import is_upload
-from scrubjay.library.sources import (
-    DOWNLOADS,
-    WEB,
-    Video,
-    download_folder,
-    find_videos,
-    listed,
-    scheme,
-    shown,
-)
-from scrubjay.library.volumes import Volume, volumes
+from scrubjay.index.listing import indexes
+from scrubjay.index.video import VideoIndex
+from scrubjay.library.receipts import DOWNLOADS, is_upload
+from scrubjay.library.sources import WEB, Video, download_folder, find_videos, listed
 from scrubjay.settings import Settings
 
 
@@ -92,11 +85,11 @@ class Access:
             return path in self._indexed([path])
         return any(real.is_relative_to(folder) for folder in self.folders)
 
-    def library(self) -> list[Volume]:
+    def library(self) -> list[VideoIndex]:
         """The indexes of what may be named, each under a name that still leads to it."""
         home = self.settings.home
-        held = {volume.key: volume for volume in volumes(home) if volume.readable}
-        seen_at = {Path(volume.video) for volume in held.values() if not volume.is_stream}
+        held = {index.key: index for index in indexes(home) if index.readable}
+        seen_at = {Path(index.video) for index in held.values() if not index.is_stream}
         paths = [
             p for p in {*catalog.places(home), *seen_at} if self.folders is None or self.allows(p)
         ]
@@ -105,13 +98,13 @@ class Access:
         names = {key: str(path) for path, key in keys.items() if key in held}
         files = [held[key].named(name) for key, name in names.items()]
         streams = [held[key] for key in self._streams & held.keys()]
-        return sorted(files + streams, key=lambda volume: volume.video)
+        return sorted(files + streams, key=lambda index: index.video)
 
     def among(self, videos: str | Sequence[str] | None) -> list[str]:
         """What a caller named, or if nothing, all that it may."""
         if videos:
             return self.several(listed(videos))
-        if not (names := [volume.video for volume in self.library()]):
+        if not (names := [index.video for index in self.library()]):
             raise InputError("Nothing has been indexed yet. Add a video first.")
         return names
 

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from scrubjay.addresses import scheme
+from scrubjay.errors import InputError
 from scrubjay.evidence import Answer
 from scrubjay.ingest.files import Progress, quietly
 from scrubjay.library.scope import Day
-from scrubjay.library.sources import Videos, listed, local_file, scheme
+from scrubjay.library.sources import Videos, listed, local_file
 from scrubjay.settings import Settings
-from scrubjay.tools.registry import Tools
+from scrubjay.toolbox import Tools
 from scrubjay.tracing import stream_traced_if
 
 if TYPE_CHECKING:
@@ -86,6 +88,10 @@ class Conversation:
                 yield Event("text", str(chunk[0].text))
             elif isinstance(chunk, dict) and "indexed_s" in chunk:
                 yield Event("progress", (chunk["indexed_s"], chunk["total_s"]))
+        if "answer" not in state:
+            raise InputError(
+                "A tool called interrupt(). To resume such a run, use build_graph with a checkpointer."
+            )
         self.messages = state["messages"][-REMEMBERED_MESSAGES:]
         yield Event("state", state)
 

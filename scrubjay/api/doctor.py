@@ -8,10 +8,10 @@ from pathlib import Path
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.index.catalog import disk_use
-from scrubjay.library.volumes import volumes
-from scrubjay.models.cast import OPENAI_WHISPER, ROLES, Models
+from scrubjay.index.listing import indexes
 from scrubjay.models.hub import on_disk
 from scrubjay.models.profiles import CPU
+from scrubjay.models.registry import OPENAI_WHISPER, ROLES, Models
 from scrubjay.models.remote import is_remote
 from scrubjay.settings import Settings
 
@@ -49,7 +49,7 @@ def machine(settings: Settings) -> Machine:
         profile="cpu" if models.profile is CPU else "gpu",
         threads=models.threads,
         home=str(home),
-        videos=len(volumes(home)),
+        videos=len(indexes(home)),
         home_bytes=disk_use(home),
         free_bytes=shutil.disk_usage(next(p for p in (home, *home.parents) if p.exists())).free,
         model_cache=str(settings.model_cache),

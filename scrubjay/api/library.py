@@ -4,17 +4,20 @@ import logging
 from collections.abc import Callable
 from typing import Literal
 
+from scrubjay.addresses import shown
 from scrubjay.errors import InputError
 from scrubjay.evidence import Citation
+from scrubjay.index.listing import Entry, entries
 from scrubjay.ingest.files import Indexed, Progress, quietly
-from scrubjay.library.indexing import BatchProgress, Indexer, Outcome, announced_batch
+from scrubjay.library.indexing import BatchProgress, Outcome, announced_batch
 from scrubjay.library.scope import Day, Period, named, whole_library
 from scrubjay.library.sources import Video, Videos, find_videos, listed, local_file
-from scrubjay.library.volumes import Entry, entries
-from scrubjay.models.cast import Models
+from scrubjay.models.registry import Models
+from scrubjay.scale.archive import Archive
+from scrubjay.scale.sharing import SharedCopies, SharingIndexer, finders
 from scrubjay.settings import Settings, require_known
 from scrubjay.text import terms
-from scrubjay.tools.registry import Tools
+from scrubjay.toolbox import Tools
 
 logger = logging.getLogger("scrubjay")
 
@@ -31,7 +34,7 @@ def index_video(
 ) -> Indexed:
     """Brings every track of a file up to date. It does nothing if they are."""
     settings = settings or Settings()
-    return Indexer.under(settings, tools).whole(local_file(video, settings.home), progress)
+    return SharingIndexer.under(settings, tools).whole(local_file(video, settings.home), progress)
 
 
 def index_videos(
@@ -46,11 +49,11 @@ def index_videos(
     """Indexes files and folders, going on past a bad video. `ray` is an address, or "local"."""
     settings, videos = settings or Settings(), find_videos(paths)
     if ray:
-        from scrubjay.cluster.indexing import index_on
+        from scrubjay.scale.indexing import index_on
 
         batch = index_on(ray, videos, settings, list(tools), progress)
     else:
-        batch = Indexer.under(settings, tools).batch(videos, progress)
+        batch = SharingIndexer.under(settings, tools).batch(videos, progress)
     outcomes = []
     with announced_batch(settings.home):
         for outcome in batch:
@@ -94,9 +97,12 @@ def search(
     if videos is None:
         scope = whole_library(settings.home, period)
     else:
-        scope = named(listed(videos), period, Indexer.under(settings, tools), progress, index=index)
+        scope = named(
+            listed(videos), period, SharingIndexer.under(settings, tools), progress, indexing=index
+        )
+    models = Models(settings)
     found = search_in(
-        query, scope, Models(settings), kinds=KINDS if by == "both" else [by], limit=limit
+        query, scope, models, finders(models), kinds=KINDS if by == "both" else [by], limit=limit
     )
     for note in scope.notes:
         logger.warning("%s", note)
@@ -110,11 +116,20 @@ def forget(video: Video, *, archive: bool = False, settings: Settings | None = N
     """
     from scrubjay.library import forgetting
 
-    forgetting.forget(listed(video)[0], Models(settings or Settings()), from_archive=archive)
+    settings, [name] = settings or Settings(), listed(video)
+    if archive and not settings.archive:
+        raise InputError("No archive is set, so nothing can be removed from one.")
+    shared = Archive(settings.archive) if archive and settings.archive else None
+    advice = "Add --archive to remove it from the shared archive." if settings.archive else ""
+    if not forgetting.forget(name, settings.home, SharedCopies(settings, shared)):
+        advice = "See `scrubjay list`." if archive or not advice else advice
+        raise InputError(f"Nothing is stored of {shown(name)}. {advice}")
+    if advice and not archive:
+        logger.warning("%s", advice)
 
 
 def mirror(*, settings: Settings | None = None, progress: Progress = quietly) -> int:
     """Makes Chroma's copy match the indexes, and returns how many videos it had to copy."""
-    from scrubjay.library.chroma import Mirror
+    from scrubjay.scale.chroma import Mirror
 
     return Mirror(Models(settings or Settings())).rebuild(progress)

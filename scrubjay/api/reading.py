@@ -6,26 +6,26 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from scrubjay.addresses import scheme, shown
 from scrubjay.clock import format_time, parse_time
 from scrubjay.errors import InputError, MediaError
 from scrubjay.evidence import Answer, Chapter, Citation, Summary
 from scrubjay.index import catalog
-from scrubjay.index.cache import Cache
+from scrubjay.index.citations import cite, footage
 from scrubjay.index.retention import apply_retention
-from scrubjay.index.store import GAPS, Store
+from scrubjay.index.store import GAPS
+from scrubjay.index.video import VideoIndex
 from scrubjay.index.view import FRAMES, View
 from scrubjay.ingest.files import Progress, quietly
 from scrubjay.ingest.streams import describe_gap
-from scrubjay.library.citing import cite, footage
-from scrubjay.library.indexing import Indexer
-from scrubjay.library.sources import Video, local_file, scheme, shown
-from scrubjay.library.volumes import Volume
-from scrubjay.models.cast import Models
+from scrubjay.library.sources import Video, local_file
+from scrubjay.models.registry import Models
 from scrubjay.records import Record, Span
+from scrubjay.scale.sharing import SharingIndexer
 from scrubjay.settings import Settings, require_known
+from scrubjay.toolbox import Tools
 from scrubjay.tools.captioner import CAPTION
-from scrubjay.tools.chapters import chapters, overview
-from scrubjay.tools.registry import Tools
+from scrubjay.tools.chapters import chapters, described, overview
 
 MARGIN_S = 0.5  # so that a cut takes no part of a word
 
@@ -35,7 +35,7 @@ Moment = Citation | Chapter | tuple[float | str, float | str]
 @contextmanager
 def opened(
     video: Video, settings: Settings, tools: Tools = (), progress: Progress | None = quietly
-) -> Iterator[tuple[Volume, View]]:
+) -> Iterator[tuple[VideoIndex, View]]:
     """A video's index. A file is indexed first, unless `progress` is None."""
     home = settings.home
     apply_retention(home)
@@ -44,13 +44,12 @@ def opened(
         if progress is None:
             key = catalog.file_key(home, file)
         else:
-            key = Indexer.under(settings, tools).whole(file, progress).key
+            key = SharingIndexer.under(settings, tools).whole(file, progress).key
     if not (path := catalog.index_path(home, key)).exists():
         raise InputError(f"{shown(os.fspath(video))} has not been indexed.")
-    with Store(path) as store:
-        volume = Volume(path, store.facts(), store.tracks())
-        cache = Cache(path.parent, enabled=settings.cache)
-        yield volume, View(store, volume.end_s, Models(settings).embed_text, cache)
+    index = VideoIndex.read(path)
+    with index.view(Models(settings).embed_text, cache=settings.cache) as view:
+        yield index, view
 
 
 def export(
@@ -64,48 +63,48 @@ def export(
     """A track's records, in time order. A file that is new is indexed first."""
     settings, tools = settings or Settings(), list(tools)
     if catalog.known_stream(settings.home, os.fspath(video)) is None:
-        known = Indexer.under(settings.but(captions=True), tools).tools
+        known = SharingIndexer.under(settings.but(captions=True), tools).tools
         require_known(track, [tool.track for tool in known], "track")
         settings = settings.but(captions=True) if track == CAPTION else settings
-    with opened(video, settings, tools, progress) as (volume, _), Store(volume.path) as store:
-        if (stored := volume.tracks.get(track)) is None:
-            raise InputError(f"{volume.video} has no track named {track!r}.")
+    with opened(video, settings, tools, progress) as (index, _), index.store() as store:
+        if (stored := index.tracks.get(track)) is None:
+            raise InputError(f"{index.video} has no track named {track!r}.")
         return [record.until(stored.until_s) for record in store.records(track)]
 
 
 def notes(video: Video, *, settings: Settings | None = None) -> list[str]:
     """What was wrong with a file that has been indexed, such as a missing end."""
-    with opened(video, settings or Settings(), progress=None) as (volume, _):
-        return volume.facts.get("problems", [])
+    with opened(video, settings or Settings(), progress=None) as (index, _):
+        return index.problems
 
 
 def frame(video: Video, at: float | str, *, settings: Settings | None = None) -> bytes:
     """What was on screen at a moment of a video that has been indexed, as JPEG."""
     time_s = parse_time(at)
-    with opened(video, settings or Settings(), progress=None) as (volume, view):
-        if volume.is_stream:
-            _require_received(volume, view, time_s)
+    with opened(video, settings or Settings(), progress=None) as (index, view):
+        if index.is_stream:
+            _require_received(index, view, time_s)
         try:
-            if time_s <= volume.end_s + 1:
+            if time_s <= index.end_s + 1:
                 return view.jpeg(time_s)
         except LookupError:
             pass
         raise InputError(
             f"There is no frame at {format_time(time_s)}. The video has no picture then, or is "
-            f"indexed only to {format_time(volume.end_s)}."
+            f"indexed only to {format_time(index.end_s)}."
         )
 
 
-def _require_received(volume: Volume, view: View, time_s: float) -> None:
+def _require_received(index: VideoIndex, view: View, time_s: float) -> None:
     """Inside a gap, the last frame stored is from before it."""
-    refusal = f"There is no frame at {volume.clock(time_s)}."
-    if time_s < (expired_s := volume.facts.get("expired_s", 0.0)):
-        raise InputError(f"{refusal} Everything before {volume.clock(expired_s)} has expired.")
+    refusal = f"There is no frame at {index.clock(time_s)}."
+    if time_s < (expired_s := index.expired_s):
+        raise InputError(f"{refusal} Everything before {index.clock(expired_s)} has expired.")
     for gap in view.records(GAPS, Span(time_s, math.nextafter(time_s, math.inf))):
         if "track" not in gap.data:
-            raise InputError(f"{refusal} {describe_gap(gap, volume.clock)}")
+            raise InputError(f"{refusal} {describe_gap(gap, index.clock)}")
     if time_s < view.now_s and (last := view.latest(FRAMES, time_s)) and last.end_s < time_s:
-        raise InputError(f"{refusal} No picture had arrived since {volume.clock(last.end_s)}.")
+        raise InputError(f"{refusal} No picture had arrived since {index.clock(last.end_s)}.")
 
 
 def summarize(
@@ -118,18 +117,19 @@ def summarize(
     """Timed chapters, and a few sentences on the whole."""
     settings = settings or Settings()
     models = Models(settings)
-    with opened(video, settings, tools, progress) as (volume, view):
-        parts = chapters(view, models, Span(volume.facts.get("expired_s", 0.0), view.now_s), None)
+    with opened(video, settings, tools, progress) as (index, view):
+        parts = chapters(view, models, Span(index.expired_s, view.now_s))
+        parts = described(view, models, parts, None)
         text = overview(view, models, parts)
-    name = volume.video if scheme(os.fspath(video)) else os.fspath(video)
-    pictured = [part.model_copy(update={"frame_s": part.data["key_frame_s"]}) for part in parts]
+    name = index.video if scheme(os.fspath(video)) else os.fspath(video)
+    pictured = [part.model_copy(update={"frame_s": part.key_frame_s}) for part in parts]
     return Summary(
         text=text or "Nothing is said or shown.",
         chapters=[
-            Chapter(title=part.data["title"], **citation.model_dump())
-            for part, citation in zip(parts, cite(pictured, name, volume.path.parent), strict=True)
+            Chapter(title=part.title, **citation.model_dump())
+            for part, citation in zip(parts, cite(pictured, name, index), strict=True)
         ],
-        notes=volume.facts.get("problems", []),
+        notes=index.problems,
     )
 
 
@@ -182,8 +182,7 @@ def _pieces(video: str, span: Span, home: Path) -> list[tuple[Path, Span]]:
     if (key := catalog.known_stream(home, video)) is None:
         catalog.stamp(file := local_file(video, home))
         return [(file, span)]
-    with Store(path := catalog.index_path(home, key)) as store:
-        volume = Volume(path, store.facts(), {})
-    if not (pieces := footage(volume, video, span)):
-        raise MediaError(f"No recording of {video} is kept for {volume.clock(span.start_s)}.")
+    index = VideoIndex.open(home, key)
+    if not (pieces := footage(index, video, span)):
+        raise MediaError(f"No recording of {video} is kept for {index.clock(span.start_s)}.")
     return pieces

@@ -93,7 +93,7 @@ def search(
 
 def list_videos(as_json: AsJson = False, settings: SettingsFile = None) -> None:
     """List what has been indexed."""
-    from scrubjay.library.volumes import entries
+    from scrubjay.index.listing import entries
 
     found = entries(load_settings(settings).home)
     if as_json:
@@ -114,8 +114,8 @@ def forget(
     settings: SettingsFile = None,
 ) -> None:
     """Remove all that is stored of a video or stream. Your own file is left alone."""
+    from scrubjay.addresses import shown
     from scrubjay.api import library
-    from scrubjay.library.sources import shown
 
     chosen = load_settings(settings)
     for video in videos:

@@ -158,7 +158,7 @@ def progress_bars() -> AbstractContextManager[Bars]:
 
 @contextmanager
 def indexing_bar(videos: Sequence[str]) -> Iterator[Callable[[float, float | None], None]]:
-    from scrubjay.library.sources import shown
+    from scrubjay.addresses import shown
 
     with progress_bars() as bars:
         yield bars.of(f"Indexing {Path(shown(videos[0])).name}" if len(videos) == 1 else "Indexing")

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from scrubjay.addresses import shown
 from scrubjay.api.library import index_video
 from scrubjay.errors import InputError, MediaError
 from scrubjay.evals.benchmarks.longvideobench import cues
@@ -16,24 +17,24 @@ from scrubjay.evidence import Answer, Citation
 from scrubjay.graph.ask import build_graph
 from scrubjay.index import catalog
 from scrubjay.index.store import Store
-from scrubjay.library.sources import local_file, shown
+from scrubjay.library.sources import local_file
 from scrubjay.media.subtitles import write_subtitles
-from scrubjay.models.cast import Models
+from scrubjay.models.registry import Models
 from scrubjay.settings import Settings
+from scrubjay.toolbox import Tools
 from scrubjay.tools.alerts import Sighting, alert_tools
-from scrubjay.tools.registry import Tools
 from scrubjay.tracing import traced_if
 
 
 @dataclass
-class Examiner:
+class Evaluator:
     settings: Settings
     tools: Tools
     judges: Models | None
     subtitle_root: Path | None
     folder: Path  # the run's
 
-    def sit(self, video: str, questions: Sequence[Question]) -> Iterator[Result]:
+    def ask_all(self, video: str, questions: Sequence[Question]) -> Iterator[Result]:
         """All the questions on one video."""
         try:
             self._open(video, questions[0])

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from scrubjay.evals.suite import Suite
-from scrubjay.models.cast import ROLES, Models
 from scrubjay.models.hub import revision
-from scrubjay.tools.base import Tool
+from scrubjay.models.registry import ROLES, Models
+from scrubjay.tooling.base import Tool
 
 _PACKAGES = (
     "scrubjay", "torch", "transformers", "faster-whisper", "ctranslate2", "rapidocr",

@@ -6,25 +6,25 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from scrubjay.cluster.pool import spread
-from scrubjay.cluster.workbench import publish, workbench
-from scrubjay.evals.asking import Examiner
+from scrubjay.addresses import scheme, shown
+from scrubjay.contact_sheet import path_of
+from scrubjay.evals.asking import Evaluator
 from scrubjay.evals.suite import Question, Result
 from scrubjay.index.database import explained
-from scrubjay.library.sources import scheme, shown
+from scrubjay.scale.pool import spread
+from scrubjay.scale.scratch_home import publish, scratch_home
 from scrubjay.settings import Settings
-from scrubjay.sheet import path_of
 
 Sitting = tuple[str, list[Question]]
 
 
-def sit_on(address: str, sittings: Sequence[Sitting], examiner: Examiner) -> Iterator[Result]:
+def ask_on(address: str, batches: Sequence[Sitting], evaluator: Evaluator) -> Iterator[Result]:
     """The frames come back too, since a worker keeps nothing for the report to show."""
-    frames = examiner.folder.absolute() / "frames"
-    root = examiner.subtitle_root and examiner.subtitle_root.absolute()
-    job = partial(_sit, examiner=replace(examiner, subtitle_root=root))
-    anywhere = [(v if scheme(v) else str(Path(v).absolute()), own) for v, own in sittings]
-    for (_, questions), returned, cause in spread(address, job, anywhere, examiner.settings):
+    frames = evaluator.folder.absolute() / "frames"
+    root = evaluator.subtitle_root and evaluator.subtitle_root.absolute()
+    job = partial(_ask_all, evaluator=replace(evaluator, subtitle_root=root))
+    anywhere = [(v if scheme(v) else str(Path(v).absolute()), own) for v, own in batches]
+    for (_, questions), returned, cause in spread(address, job, anywhere, evaluator.settings):
         if cause:
             yield from (Result(question=question, error=cause) for question in questions)
             continue
@@ -37,14 +37,14 @@ def sit_on(address: str, sittings: Sequence[Sitting], examiner: Examiner) -> Ite
         yield from map(Result.model_validate_json, lines)
 
 
-def _sit(
-    sitting: Sitting, settings: Settings, examiner: Examiner
+def _ask_all(
+    batch: Sitting, settings: Settings, evaluator: Evaluator
 ) -> tuple[list[str], dict[str, bytes]]:
-    with workbench(settings) as own:
-        examiner = replace(examiner, settings=own, folder=own.home)
-        results = list(examiner.sit(*sitting))
-        if any(result.video for result in results) and examiner.indexed.worked:
-            publish(examiner.indexed.key, shown(sitting[0]), own)
+    with scratch_home(settings) as own:
+        evaluator = replace(evaluator, settings=own, folder=own.home)
+        results = list(evaluator.ask_all(*batch))
+        if any(result.video for result in results) and evaluator.indexed.worked:
+            publish(evaluator.indexed.key, shown(batch[0]), own)
         uris = {item.frame_uri for result in results for item in result.evidence}
         uris |= {
             c.frame_uri for result in results if result.answer for c in result.answer.citations

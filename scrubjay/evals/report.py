@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from string import ascii_uppercase as LETTERS
 
+from scrubjay.contact_sheet import templates
 from scrubjay.evals.summary import Run
-from scrubjay.sheet import templates
 
 REPORT = "report.html"
 MAX_FRAMES = 8  # for each miss

@@ -11,21 +11,21 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from scrubjay.addresses import scheme, shown
 from scrubjay.errors import InputError, MediaError, ScrubjayError
-from scrubjay.evals.asking import Examiner
+from scrubjay.evals.asking import Evaluator
 from scrubjay.evals.loading import load_suite
 from scrubjay.evals.manifest import manifest, recipe
 from scrubjay.evals.report import write_report
 from scrubjay.evals.suite import Question, Result, Suite
 from scrubjay.evals.summary import MANIFEST, RESULTS, Run, as_json, read_results
 from scrubjay.index.database import explained
-from scrubjay.library.sources import scheme, shown
+from scrubjay.index.listing import entries
 from scrubjay.library.stores import opened
-from scrubjay.library.volumes import entries
 from scrubjay.media.container import probe
-from scrubjay.models.cast import Models
+from scrubjay.models.registry import Models
 from scrubjay.settings import Settings, require_known
-from scrubjay.tools.registry import Tools, assemble
+from scrubjay.toolbox import Tools, assemble
 
 
 @dataclass(frozen=True)
@@ -134,8 +134,8 @@ def evaluate(
         _write_json(folder / MANIFEST, manifest(loaded, models, shaping))
         results = read_results(folder)
         todo = [q for q in questions if q.id not in results or results[q.id].error]
-        examiner = Examiner(settings, tools, judges, Path(root) if subtitles else None, folder)
-        for done, result in enumerate(_ask_all(todo, root, examiner, ray), 1):
+        evaluator = Evaluator(settings, tools, judges, Path(root) if subtitles else None, folder)
+        for done, result in enumerate(_ask_all(todo, root, evaluator, ray), 1):
             results[result.question.id] = result
             with explained(folder), (folder / RESULTS).open("a", encoding="utf-8") as file:
                 file.write(f"\n{result.model_dump_json()}")  # a torn line never joins the next
@@ -163,22 +163,22 @@ def find_video(question: Question, root: str | Path) -> str:
 
 
 def _ask_all(
-    questions: list[Question], root: str | Path, examiner: Examiner, ray: str | None
+    questions: list[Question], root: str | Path, evaluator: Evaluator, ray: str | None
 ) -> Iterator[Result]:
-    sittings = []
+    batches = []
     for _, group in groupby(sorted(questions, key=lambda q: q.videos[0]), lambda q: q.videos[0]):
         own = list(group)
         try:
-            sittings.append((find_video(own[0], root), own))
+            batches.append((find_video(own[0], root), own))
         except MediaError as error:
             yield from (Result(question=question, error=str(error)) for question in own)
     if ray:
-        from scrubjay.evals.remotely import sit_on
+        from scrubjay.evals.remotely import ask_on
 
-        yield from sit_on(ray, sittings, examiner)
+        yield from ask_on(ray, batches, evaluator)
     else:
-        for video, own in sittings:
-            yield from examiner.sit(video, own)
+        for video, own in batches:
+            yield from evaluator.ask_all(video, own)
 
 
 def _require_same(before: dict[str, Any], now: dict[str, Any], folder: Path) -> None:

@@ -1,6 +1,5 @@
 """The ask graph's wiring."""
 
-import copy
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -8,37 +7,25 @@ from functools import partial
 from typing import Any
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Overwrite
 
-from scrubjay.evidence import Answer, Citation, Evidence
 from scrubjay.graph.answer import answer, look_again
+from scrubjay.graph.checkpoints import register_state_types
 from scrubjay.graph.consult import consult
 from scrubjay.graph.decompose import decompose
 from scrubjay.graph.ensure_index import ensure_index, next_video
 from scrubjay.graph.follow_up import follow_up
 from scrubjay.graph.fuse import fuse
 from scrubjay.graph.locate import locate
-from scrubjay.graph.state import (
-    Across,
-    Asked,
-    AskInput,
-    AskOutput,
-    AskState,
-    Context,
-    Fusion,
-    Turn,
-    Update,
-)
+from scrubjay.graph.state import AskInput, AskOutput, AskState, Context, Update
 from scrubjay.index import catalog
-from scrubjay.ingest.attention import asking
-from scrubjay.models.cast import Models
-from scrubjay.plan import Plan
-from scrubjay.records import Box
+from scrubjay.ingest.pause import asking
+from scrubjay.models.registry import Models
 from scrubjay.settings import Settings
-from scrubjay.tools.registry import Tools, assemble, consulted
+from scrubjay.strategies.registry import choose_strategy
+from scrubjay.toolbox import Tools, assemble, consulted
 from scrubjay.tracing import inside_graph
 
 Node = Callable[[AskState, Context], Update]
@@ -53,25 +40,27 @@ def build_graph(
     """The compiled ask graph. Models load when a question first needs them."""
     settings = settings or Settings()
     assembled = assemble(settings, tools)
-    context = Context(Models(settings), assembled, consulted(assembled, settings))
+    models = Models(settings)
+    context = Context(models, choose_strategy(models), assembled, consulted(assembled, settings))
+    register_state_types()
     graph = StateGraph(AskState, input_schema=AskInput, output_schema=AskOutput)
 
     def add(name: str, node: Node, **options: Any) -> None:
         graph.add_node(name, _timed(name, node, context), **options)
 
     add("follow_up", follow_up)
-    add("ensure_index", ensure_index)
     add("decompose", decompose)
+    add("ensure_index", ensure_index)
     add("locate", locate)
     add("fuse", fuse, defer=True)  # waits for the longest chain of tools
     add("answer", answer)
     add("look_again", look_again)
     add("next_video", next_video)
     graph.add_edge(START, "follow_up")
-    graph.add_edge("follow_up", "ensure_index")
-    graph.add_edge("next_video", "decompose")
-    graph.add_edge("ensure_index", "decompose")
-    graph.add_edge("decompose", "locate")
+    graph.add_edge("follow_up", "decompose")
+    graph.add_edge("decompose", "ensure_index")
+    graph.add_edge("ensure_index", "locate")
+    graph.add_edge("next_video", "locate")
 
     names = [tool.name for tool in context.consulted]
     for tool in context.consulted:
@@ -91,13 +80,13 @@ def build_graph(
     graph.add_conditional_edges(
         "answer", lambda state: state["then"], ["look_again", "next_video", END]
     )
-    return graph.compile(_trusting(checkpointer), name="scrubjay")
+    return graph.compile(checkpointer, name="scrubjay")
 
 
 def _timed(name: str, node: Node, context: Context) -> Any:
     def run(state: AskState) -> Update:
         began, first = time.perf_counter(), name == "follow_up"
-        live = not first and name != "ensure_index" and state["asked"].stream
+        live = name not in ("follow_up", "decompose", "ensure_index") and state["asked"].stream
         home = context.models.settings.home
         pause = asking(catalog.folder(home, state["asked"].key)) if live else nullcontext()
         with pause, inside_graph():
@@ -106,13 +95,3 @@ def _timed(name: str, node: Node, context: Context) -> Any:
         return update | {"timings": Overwrite(timing) if first else timing}
 
     return run
-
-
-def _trusting(checkpointer: BaseCheckpointSaver[Any] | None) -> BaseCheckpointSaver[Any] | None:
-    """The same checkpointer, told that our state's types are safe to load."""
-    if checkpointer is None or type(getattr(checkpointer, "serde", None)) is not JsonPlusSerializer:
-        return checkpointer
-    ours = [Across, Answer, Asked, Box, Citation, Evidence, Fusion, Plan, Turn]
-    trusting = copy.copy(checkpointer)
-    trusting.serde = JsonPlusSerializer(allowed_msgpack_modules=ours)
-    return trusting

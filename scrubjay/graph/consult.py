@@ -2,11 +2,13 @@
 
 import logging
 
+from langgraph.errors import GraphBubbleUp
+
 from scrubjay.errors import ScrubjayError
 from scrubjay.evidence import Evidence
 from scrubjay.graph.state import AskState, Context, Update
 from scrubjay.records import Span
-from scrubjay.tools.base import Inquiry, Tool
+from scrubjay.tooling.base import Inquiry, Tool
 
 logger = logging.getLogger("scrubjay")
 
@@ -26,7 +28,7 @@ def consult(state: AskState, context: Context, tool: Tool) -> Update:
         )  # fmt: skip
         try:
             found = [_checked(item, tool, asked.now_s) for item in tool.gather(inquiry) or ()]
-        except ScrubjayError:
+        except (ScrubjayError, GraphBubbleUp):  # the second is how `interrupt` pauses a run
             raise
         except Exception as error:  # a tool may raise anything; the answer will name it
             logger.debug("The %s tool failed", tool.name, exc_info=True)

@@ -6,35 +6,35 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from langchain_core.messages import AIMessage, AnyMessage
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 
 from scrubjay.clock import parse_time
 from scrubjay.errors import InputError
-from scrubjay.evidence import Answer, Citation
-from scrubjay.graph.options import MAX_OPTIONS, without_letters
-from scrubjay.graph.planner.references import Resolved, relative, resolve
-from scrubjay.graph.state import AskState, Context, Turn, Update
+from scrubjay.evidence import Answer
+from scrubjay.graph.state import AskState, Context, Update
 from scrubjay.index import catalog
+from scrubjay.language.checks import checked_options, checked_question
 from scrubjay.library.sources import listed
-from scrubjay.models.cast import Models
-from scrubjay.prompts import render
-from scrubjay.text import is_english, printable, terms
+from scrubjay.question import Turn
 
-MAX_QUESTION_CHARACTERS = 4000
-MAX_OPTION_CHARACTERS = 2000
 MAX_HISTORY = 4
-MAX_REWRITE_TOKENS = 96
+_ECHO = {"from": "question"}  # marks a message that only records the `question` input
 _MOMENT = {"video", "start_s", "end_s", "track", "text", "frame_s"}
 _NAMES_VIDEO = re.compile(r"\s*(.{1,1000}?)(?::\s|\n)\s*(.+)", re.DOTALL)
 
 
 def follow_up(state: AskState, context: Context) -> Update:
+    if not context.models.settings.cache:
+        context.models.forget()
     messages = list(state.get("messages") or [])
-    question: Any = state.get("question")
-    videos = listed(state.get("video") or [])
-    if not question and messages and messages[-1].type == "human":
-        videos, question = _from_chat(str(messages.pop().text), videos, context)
-    question, at = _checked(question), state.get("at")
+    given: dict[str, Any] = dict(state)
+    videos, question = listed(state.get("video") or []), given.get("question")
+    if from_chat := _newly_typed(question, messages):
+        typed = str(messages.pop().text)
+        if question and str(question).split() != typed.split():
+            given = {}  # the options and times were the old question's too
+        videos, question = _from_chat(typed, videos, context)
+    question, at = checked_question(question), given.get("at")
     if not videos or not all(videos):
         raise InputError(
             "No video was given. Pass a file, a folder or a stream's name as `video`, or start a "
@@ -43,15 +43,15 @@ def follow_up(state: AskState, context: Context) -> Update:
     turn = Turn(
         videos=videos,
         question=question,
-        options=_options(state.get("options")),
+        options=checked_options(given.get("options")),
         at_s=None if at is None or at == "" else parse_time(at),
-        since=str(state.get("since") or ""),
-        until=str(state.get("until") or ""),
+        since=str(given.get("since") or ""),
+        until=str(given.get("until") or ""),
     )
     return {
         "video": videos[0] if len(videos) == 1 else videos,
         "turn": _in_context(turn, messages, context),
-        "messages": [("human", question)] if state.get("question") else [],
+        "messages": [] if from_chat else [HumanMessage(question, response_metadata=_ECHO)],
         "answers": [],
     }
 
@@ -77,32 +77,17 @@ def _in_context(turn: Turn, messages: Sequence[AnyMessage], context: Context) ->
     ][-MAX_HISTORY:]
     history = [(memory.get("question", asked), answered) for asked, answered, memory in earlier]
     turn = turn.model_copy(update={"history": history})
-    if not (earlier and context.method.routing):  # the published methods only show the history
-        return turn
     memories = [memory for *_, memory in reversed(earlier)]
-    question, relation = _resolved(turn, context.models, found=memories[0].get("found", True))
-    if (question, relation) == (turn.question, None):
-        # A small model copies earlier answers, so it sees ours only when they are needed.
-        distracts = memories[0] and context.models.is_small("vision")
-        return turn.model_copy(update={"history": []}) if distracts else turn
-    moves = relation in ("before", "after")  # which it can do past a turn that found nothing
-    cited = next((m["cited"] for m in memories[: None if moves else 1] if m.get("cited")), None)
-    if not (cited and relation):
-        return turn if moves else turn.model_copy(update={"question": question})
-    follows = {"question": question, "relation": relation, "cited": Citation(**cited)}
-    return turn.model_copy(update=follows)
+    return context.strategy.follow_up(turn, memories) if memories else turn
 
 
-def _resolved(turn: Turn, models: Models, *, found: bool) -> Resolved:
-    asked, answered = turn.history[-1]
-    resolved = Resolved(turn.question, None)
-    if is_english(turn.question):
-        resolved = resolve(turn.question, asked, answered if found else "")
-    if models.is_small("text") or relative(turn.question).relation:
-        return resolved
-    prompt = render("follow_up", history=turn.history, question=turn.question)
-    written = " ".join(printable(models.text.generate([prompt], MAX_REWRITE_TOKENS)).split())
-    return resolved._replace(question=written) if terms(written) else resolved
+def _newly_typed(question: Any, messages: Sequence[AnyMessage]) -> bool:
+    """Whether the last message is what to ask. A parent graph's state keeps an old `question`."""
+    if not messages or messages[-1].type != "human":
+        return False
+    if not question or messages[-1].response_metadata == _ECHO:
+        return not question
+    return any(m.type == "human" and m.text.split() == str(question).split() for m in messages)
 
 
 def _from_chat(text: str, videos: list[str], context: Context) -> tuple[list[str], str]:
@@ -118,25 +103,3 @@ def _from_chat(text: str, videos: list[str], context: Context) -> tuple[list[str
         except (OSError, RuntimeError):  # too long for a path, or no such user
             pass
     return videos, text
-
-
-def _checked(question: Any) -> str:
-    if not isinstance(question, str) or not terms(question[:MAX_QUESTION_CHARACTERS]):
-        raise InputError("The question is empty. Ask something, such as 'Who is speaking?'.")
-    if len(question) > MAX_QUESTION_CHARACTERS:
-        raise InputError(
-            f"The question has {len(question)} characters; the limit is {MAX_QUESTION_CHARACTERS}."
-        )
-    return " ".join(printable(question).split())
-
-
-def _options(options: Any) -> list[str]:
-    if not options:
-        return []
-    if not isinstance(options, list | tuple) or not 2 <= len(options) <= MAX_OPTIONS:
-        raise InputError(f"Give the options as a list of 2 to {MAX_OPTIONS} texts, or give none.")
-    texts = [printable(str(option)) for option in options]
-    for text in texts:
-        if not text.strip() or len(text) > MAX_OPTION_CHARACTERS:
-            raise InputError(f"Each option needs 1 to {MAX_OPTION_CHARACTERS} characters.")
-    return without_letters(texts)

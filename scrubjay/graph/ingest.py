@@ -11,10 +11,10 @@ from scrubjay.errors import InputError
 from scrubjay.graph.ask import Graph
 from scrubjay.graph.ensure_index import streamed_progress
 from scrubjay.index import catalog
-from scrubjay.index.store import Store
-from scrubjay.library.indexing import Indexer
+from scrubjay.index.video import VideoIndex
+from scrubjay.scale.sharing import SharingIndexer
 from scrubjay.settings import Settings
-from scrubjay.tools.registry import Tools
+from scrubjay.toolbox import Tools
 
 
 class IngestInput(TypedDict):
@@ -31,7 +31,7 @@ class IngestState(IngestInput, total=False):
 
 def build_ingest_graph(settings: Settings | None = None, tools: Tools = ()) -> Graph:
     chosen = settings or Settings()
-    indexer = Indexer.under(chosen, tools)
+    indexer = SharingIndexer.under(chosen, tools)
 
     def identify(state: IngestState) -> dict[str, Any]:
         if not state.get("video"):
@@ -43,7 +43,7 @@ def build_ingest_graph(settings: Settings | None = None, tools: Tools = ()) -> G
         return {name: getattr(indexed, name) for name in ("duration_s", "notes", "failures")}
 
     def report(state: IngestState) -> dict[str, Any]:
-        with Store(catalog.index_path(chosen.home, state["key"])) as store:
+        with VideoIndex.open(chosen.home, state["key"]).store() as store:
             return {"records": store.counts()}
 
     graph = StateGraph(IngestState, input_schema=IngestInput)

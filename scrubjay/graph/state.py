@@ -1,91 +1,29 @@
 """What flows through the ask graph: times and references, never pixels."""
 
 import operator
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Any, NotRequired
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import EphemeralValue
 from langgraph.graph.message import add_messages
-from pydantic import BaseModel
 from typing_extensions import TypedDict  # typing's gives Studio no schema on Python 3.11
 
-from scrubjay.clock import format_time, format_wall
-from scrubjay.evidence import Answer, Citation, Evidence
-from scrubjay.graph.planner.time_phrases import Relation
-from scrubjay.index import catalog
-from scrubjay.index.cache import Cache
-from scrubjay.index.store import Store
+from scrubjay.evidence import Answer, Evidence
+from scrubjay.index.video import VideoIndex
 from scrubjay.index.view import View
 from scrubjay.library.indexing import Indexer
 from scrubjay.method import Method
-from scrubjay.models.cast import Models
+from scrubjay.models.registry import Models
 from scrubjay.plan import Plan
-from scrubjay.tools.base import Tool
-from scrubjay.tools.registry import observers
+from scrubjay.question import Asked, Fusion, MultiVideo, Planned, Turn
+from scrubjay.scale.sharing import SharingIndexer
+from scrubjay.strategies.protocol import Strategy
+from scrubjay.toolbox import observers
+from scrubjay.tooling.base import Tool
 
-Joining = Literal["first", "names", "sum", "items", "each"]
-
-
-class Turn(BaseModel):
-    """The question, checked, and made to stand without the ones before it."""
-
-    videos: list[str]
-    question: str
-    options: list[str] = []
-    at_s: float | None = None
-    since: str = ""
-    until: str = ""
-    history: list[tuple[str, str]] = []  # earlier questions and their answers
-    cited: Citation | None = None  # the moment that a follow-up refers to
-    relation: Relation | None = None  # and how
-
-
-class Candidate(BaseModel):
-    video: str
-    start_s: float = 0.0
-    end_s: float = 1e12  # JSON has no infinity
-
-
-class Across(BaseModel):
-    """How a question is put to many videos."""
-
-    question: str  # for each of them
-    joining: Joining
-    candidates: list[Candidate]  # likeliest first
-    notes: list[str]
-
-
-class Asked(BaseModel):
-    """The question as it is put to one video, and that video as it stands."""
-
-    video: str
-    key: str
-    question: str
-    options: list[str]
-    history: list[tuple[str, str]] = []
-    from_s: float = 0.0  # where the dates asked for begin, on a stream
-    now_s: float
-    behind_s: float = 0.0  # how long ago that was, for a camera that is not being received
-    live: bool  # a stream, or a file `at` a time
-    stream: bool = False
-    origin: float | None = None  # a stream's wall clock at time zero, in Unix seconds
-    notes: list[str] = []
-
-    def clock(self, time_s: float) -> str:
-        """A position in a file, or a stream's time of day."""
-        return format_time(time_s) if self.origin is None else format_wall(self.origin + time_s)
-
-
-class Fusion(BaseModel):
-    """StreamRAG's scores, and the depth of history that they choose."""
-
-    urgency: float
-    history_similarity: float
-    composite: float
-    depth: int  # pieces of history kept for each track; 0 is the latest event alone
+Across = MultiVideo  # saved threads of format 1 name it so, and the other types by this module
 
 
 class AskInput(TypedDict):
@@ -115,7 +53,8 @@ class AskOutput(TypedDict):
 
 class AskState(AskInput, AskOutput, total=False):  # type: ignore[misc]
     turn: Turn
-    across: Across | None
+    planned: Planned
+    multi_video: MultiVideo | None
     answers: list[Answer]  # from the videos asked so far
     asked: Asked
     anchor: list[Evidence]  # what the question's time was found by
@@ -133,6 +72,7 @@ class Context:
     """What the nodes of one graph share. It holds live objects, so it stays out of the state."""
 
     models: Models
+    strategy: Strategy
     tools: list[Tool]  # all that are switched on
     consulted: list[Tool]  # those that are nodes
 
@@ -143,12 +83,11 @@ class Context:
     @property
     def indexer(self) -> Indexer:
         captions = self.models.settings.captions or self.method.captions
-        return Indexer(self.models, observers(self.tools, captions=captions))
+        return SharingIndexer(self.models, observers(self.tools, captions=captions))
 
-    @contextmanager
-    def view(self, asked: Asked) -> Iterator[View]:
-        settings = self.models.settings
-        path = catalog.index_path(settings.home, asked.key)
-        with Store(path) as store:
-            cache = Cache(path.parent, enabled=settings.cache)
-            yield View(store, asked.now_s, self.models.embed_text, cache)
+    def index(self, asked: Asked) -> VideoIndex:
+        return VideoIndex.open(self.models.settings.home, asked.key)
+
+    def view(self, asked: Asked) -> AbstractContextManager[View]:
+        models = self.models
+        return self.index(asked).view(models.embed_text, asked.now_s, cache=models.settings.cache)

@@ -210,15 +210,16 @@ class Store(Database):
     def by_id(self, record_id: int) -> Record:
         return _unpack(self.rows(f"SELECT {_COLUMNS} FROM records WHERE id = ?", [record_id])[0])
 
-    def text_vectors(
+    def texts(
         self, track: str, span: Span, known_by_s: float
-    ) -> tuple[list[int], list[float], Floats]:
-        """The ids, ends and vectors of the records that have text."""
-        rows = self._select("id, end_s, text_vector", track, span, known_by_s)
+    ) -> tuple[list[int], list[float], list[str], Floats]:
+        """The ids, ends, terms and vectors of the records that have text."""
+        own_terms = "(SELECT text FROM terms WHERE terms.rowid = records.id)"
+        rows = self._select(f"id, end_s, text_vector, {own_terms}", track, span, known_by_s)
         rows = [row for row in rows if row[2] is not None]
         flat = np.frombuffer(b"".join(row[2] for row in rows), np.float16).astype(np.float32)
         matrix = flat.reshape(len(rows), -1) if rows else flat.reshape(0, 0)
-        return [row[0] for row in rows], [row[1] for row in rows], matrix
+        return [row[0] for row in rows], [row[1] for row in rows], [row[3] for row in rows], matrix
 
     def vectors_by_text(self, track: str, span: Span) -> dict[str, Any]:
         rows = self._select("text, text_vector", track, span, OPEN)
@@ -241,13 +242,6 @@ class Store(Database):
             "FROM terms CROSS JOIN records ON records.id = terms.rowid WHERE track NOT GLOB ?",
             [f"{_DRAFT}*"],
         )
-
-    def containing(self, term: str) -> set[int]:
-        """The ids of records that have a term, in any inflection."""
-        quoted = '"' + term.replace('"', '""') + '"'
-        return {
-            row[0] for row in self.rows("SELECT rowid FROM terms WHERE terms MATCH ?", [quoted])
-        }
 
     def _stored(self, track: str) -> str:
         return self._drafts.get(track, track)

@@ -4,16 +4,18 @@ import io
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from scrubjay.bars import trim_bars
 from scrubjay.index.cache import Cache
 from scrubjay.index.store import Embed, Store
+from scrubjay.index.text_search import Texts, overlap
+from scrubjay.letterbox import trim_bars
 from scrubjay.records import EVERYTHING, Floats, Frame, Record, Span
-from scrubjay.text import keywords, rarity, terms
+from scrubjay.text import keywords, terms
 
 FRAMES = "frames"
 
@@ -100,42 +102,28 @@ class View:
 
         With `containing`, only those that have all of its keywords.
         """
-        ids, ends_s, vectors = self._store.text_vectors(track, span, self.now_s)
-        if not ids:
-            return []
+        ids, ends_s, texts, vectors = self._store.texts(track, span, self.now_s)
         # A sentence that runs past now is searched by the words said so far.
-        running: dict[int, Record | None] = {}
+        begun = np.ones(len(ids), bool)
         for row, end_s in enumerate(ends_s):
             if end_s > self.now_s and (whole := self._store.by_id(ids[row])).words:
-                said = running[row] = self._clip(whole)
-                vectors[row] = self._embed([said.text])[0].astype(np.float16) if said else 0
-        similarity = vectors @ self._embed([query])[0]
-        overlap = self._overlap(query, ids, running) if by_words else np.zeros(len(ids))
-        allowed = np.ones(len(ids), bool)
-        if containing:
-            allowed = self._overlap(containing, ids, running) > 0.999
+                begun[row] = (said := self._clip(whole)) is not None
+                if said:
+                    texts[row] = " ".join(terms(said.text))
+                    vectors[row] = self._embed([said.text])[0].astype(np.float16)
+        if not (ids := list(compress(ids, begun))):
+            return []
+        searched = [Texts(list(compress(texts, begun)))]
+        similarity = vectors[begun] @ self._embed([query])[0]
+        shares = overlap(keywords(query) if by_words else [], searched)
+        allowed = overlap(keywords(containing), searched) > 0.999 if containing else begun[begun]
         hits = []
-        for row in np.argsort(-(similarity + overlap), kind="stable"):
-            if not allowed[row]:
-                continue
-            if record := self._clip(self._store.by_id(ids[row])):
-                hits.append(Hit(record, float(similarity[row]), float(overlap[row])))
+        for row in np.argsort(-(similarity + shares), kind="stable"):
+            if allowed[row] and (record := self._clip(self._store.by_id(ids[row]))):
+                hits.append(Hit(record, float(similarity[row]), float(shares[row])))
             if len(hits) == limit:
                 break
         return hits
-
-    def _overlap(self, query: str, ids: list[int], running: dict[int, Record | None]) -> Any:
-        # FTS5's own ranking counts records from after now, so only its matching is used.
-        count = len(ids) - sum(said is None for said in running.values())
-        overlap, total = np.zeros(len(ids)), 1e-9
-        for term in keywords(query):
-            has = np.isin(ids, list(self._store.containing(term)))
-            for row, said in running.items():
-                has[row] = said is not None and term in terms(said.text)
-            weight = rarity(int(has.sum()), count)
-            overlap += weight * has
-            total += weight
-        return overlap / total
 
     def _clip(self, record: Record) -> Record | None:
         if record.end_s <= self.now_s:

@@ -16,8 +16,8 @@ from scrubjay.index.retention import apply_retention
 from scrubjay.index.store import Store, Track
 from scrubjay.ingest.recipes import EMBEDDER, Recipe, due_tools, recipes
 from scrubjay.ingest.run import CAPACITY, Run
-from scrubjay.models.cast import Models
-from scrubjay.tools.base import Tool
+from scrubjay.models.registry import Models
+from scrubjay.tooling.base import Tool
 
 Progress = Callable[[float, float | None], None]  # seconds indexed, and the length if known
 

@@ -18,10 +18,10 @@ import numpy as np
 
 from scrubjay.index.cache import Cache
 from scrubjay.index.view import View
-from scrubjay.ingest.attention import question_in_progress
+from scrubjay.ingest.pause import question_in_progress
 from scrubjay.ingest.run import Halt, Run
 from scrubjay.records import OPEN, SAMPLE_RATE, Record, Sound, Span
-from scrubjay.tools.base import Feed, Tool
+from scrubjay.tooling.base import Feed, Tool
 
 if TYPE_CHECKING:
     from scrubjay.media.decode import Look

@@ -11,7 +11,7 @@ from scrubjay.ingest.cores import confine
 from scrubjay.ingest.observer import Observer
 from scrubjay.ingest.run import CAPACITY, Run
 from scrubjay.records import Sound
-from scrubjay.tools.base import Tool
+from scrubjay.tooling.base import Tool
 
 if TYPE_CHECKING:
     from scrubjay.media.decode import Source

@@ -9,9 +9,9 @@ from typing import Any
 
 from scrubjay.errors import MediaError
 from scrubjay.index.store import Track
-from scrubjay.models.cast import Models
 from scrubjay.models.profiles import hears_worse
-from scrubjay.tools.base import Tool
+from scrubjay.models.registry import Models
+from scrubjay.tooling.base import Tool
 
 EMBEDDER = "text_embedding"
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from scrubjay.index.store import Store
-from scrubjay.models.cast import Models
+from scrubjay.models.registry import Models
 
 # How far the decoder may run ahead of its readers: 2 s of pictures and 6 min of sound.
 CAPACITY = {"picture": 8, "sound": 720}

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from scrubjay.errors import InputError
 from scrubjay.index.store import Store
 from scrubjay.index.view import FRAMES
-from scrubjay.models.cast import Models
+from scrubjay.models.registry import Models
 from scrubjay.records import Record
 from scrubjay.tools.embedding import EMBEDDING
 

@@ -11,8 +11,7 @@ from filelock import FileLock
 from scrubjay.errors import StoreError
 from scrubjay.index.database import explained
 from scrubjay.library.pages import download
-from scrubjay.library.receipts import RECEIPTS, UNFINISHED
-from scrubjay.library.sources import DOWNLOADS
+from scrubjay.library.receipts import DOWNLOADS, RECEIPTS, UNFINISHED
 from scrubjay.library.stores import copy_file, opened, versions
 
 MAX_BYTES = 50_000_000_000

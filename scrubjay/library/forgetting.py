@@ -8,39 +8,46 @@ import logging
 import shutil
 from contextlib import suppress
 from pathlib import Path
+from typing import Protocol
 
+from scrubjay.addresses import scheme, shown
 from scrubjay.errors import InputError, MediaError, StoreError
 from scrubjay.index import catalog
 from scrubjay.index.database import explained
-from scrubjay.library.archive import Archive
+from scrubjay.index.listing import indexes
+from scrubjay.index.video import VideoIndex
 from scrubjay.library.receipts import delete_kept, is_upload, kept_video
-from scrubjay.library.sources import download_folder, scheme, shown
-from scrubjay.library.volumes import Volume, volumes
-from scrubjay.models.cast import Models
+from scrubjay.library.sources import download_folder
 
 logger = logging.getLogger("scrubjay")
 
 
-def forget(video: str, models: Models, *, from_archive: bool) -> None:
-    """By a stream's name, an address, a folder, a file's content, or the path that a file had."""
-    settings, home = models.settings, models.settings.home
-    if from_archive and not settings.archive:
-        raise InputError("No archive is set, so nothing can be removed from one.")
+class Copies(Protocol):
+    """What is kept of videos outside the home."""
+
+    def key_of(self, video: str) -> str | None: ...
+
+    def remove(self, key: str, video: str, index: VideoIndex | None) -> bool: ...
+
+
+def forget(video: str, home: Path, copies: Copies) -> bool:
+    """By a stream's name, an address, a folder, a file's content, or the path that a file had.
+
+    Returns whether anything was stored.
+    """
     place = download_folder(video, home) if scheme(video) else Path(video).expanduser().absolute()
     name = video if scheme(video) else str(place)
-    held = {volume.key: volume for volume in volumes(home)}
+    held = {index.key: index for index in indexes(home)}
     keys = _keys(video, place, home, held) if video else set()
     places = catalog.places(home)
-    archive = Archive(settings.archive) if settings.archive and from_archive else None
-    if archive and (published := archive.receipt(name).get("key")):
+    if published := copies.key_of(name):
         keys.add(published)
     if any(catalog.is_being_written(catalog.folder(home, key)) for key in keys):
         raise InputError(f"{shown(video)} is being indexed or watched. Stop that first.")
     found = False
     for key in keys:
         # The copies go first: if one cannot be reached, the same command can be run again.
-        found |= _release_from_chroma(key, held.get(key), models, archive)
-        found |= bool(archive and archive.remove(key, name))
+        found |= copies.remove(key, name, held.get(key))
         for path in (path for path, then in places.items() if then == key):
             found |= _remove_kept(path, home)
         found |= _remove_index(catalog.folder(home, key))
@@ -48,21 +55,17 @@ def forget(video: str, models: Models, *, from_archive: bool) -> None:
         catalog.forget_key(home, key)
     if scheme(video) and (download := kept_video(place, home)):
         found |= _remove_kept(download, home)
-    if not found:
-        advice = "Add --archive to remove it from the archive." if settings.archive else ""
-        raise InputError(f"Nothing is stored of {shown(video)}. {advice or 'See `scrubjay list`.'}")
-    if settings.archive and not archive:
-        logger.warning("The shared archive was left as it is. Add --archive to remove it there.")
+    return found
 
 
-def _keys(video: str, place: Path, home: Path, held: dict[str, Volume]) -> set[str]:
+def _keys(video: str, place: Path, home: Path, held: dict[str, VideoIndex]) -> set[str]:
     with suppress(InputError):  # it is not a stream's name
         if catalog.folder(home, key := catalog.stream_key(video)).exists() and not place.is_file():
             return {key}
     keys = {
         key
-        for key, volume in held.items()
-        if video in (key, volume.video) or Path(volume.video).is_relative_to(place)
+        for key, index in held.items()
+        if video in (key, index.video) or Path(index.video).is_relative_to(place)
     }
     # A run that was killed may have removed an index, and not yet the files beside it.
     places = catalog.places(home).items()
@@ -73,18 +76,6 @@ def _keys(video: str, place: Path, home: Path, held: dict[str, Volume]) -> set[s
         except StoreError:
             keys.add(catalog.fresh_key(home, place))
     return keys
-
-
-def _release_from_chroma(
-    key: str, volume: Volume | None, models: Models, archive: Archive | None
-) -> bool:
-    settings = models.settings
-    if not (url := settings.chroma_url or (volume and volume.facts.get("mirror", [None])[0])):
-        return False
-    from scrubjay.library.chroma import Mirror, archive_owner, home_owner
-
-    owners = [home_owner(settings.home), *([archive_owner(archive.address)] if archive else [])]
-    return Mirror(Models(settings.but(chroma_url=url))).release(key, owners)
 
 
 def _remove_kept(path: Path, home: Path) -> bool:

@@ -1,24 +1,23 @@
 """Bringing files' indexes up to date: one, or a batch that is useful early."""
 
-import logging
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from filelock import FileLock
 
+from scrubjay.addresses import shown
 from scrubjay.errors import InputError, MediaError, StoreError
 from scrubjay.index import catalog
 from scrubjay.ingest.files import Indexed, Progress, index_file, quietly
-from scrubjay.library.sources import local_file, shown
-from scrubjay.models.cast import Models
+from scrubjay.library.sources import local_file
+from scrubjay.models.registry import Models
 from scrubjay.settings import Settings
-from scrubjay.tools.base import Tool
-from scrubjay.tools.registry import Tools, assemble, observers
-
-logger = logging.getLogger("scrubjay")
+from scrubjay.toolbox import Tools, assemble, observers
+from scrubjay.tooling.base import Tool
 
 BIG_BATCH = 4  # videos, from which on all the speech comes before any picture
 FIRST = ("speech",)
@@ -42,7 +41,7 @@ class Indexer:
     tools: Sequence[Tool]  # the observing ones
 
     @classmethod
-    def under(cls, settings: Settings, extra: Tools = ()) -> "Indexer":
+    def under(cls, settings: Settings, extra: Tools = ()) -> Self:
         return cls(
             Models(settings), observers(assemble(settings, extra), captions=settings.captions)
         )
@@ -55,26 +54,9 @@ class Indexer:
         until_s: float = math.inf,
         only: Collection[str] | None = None,
     ) -> Indexed:
-        """Starts from the archive's index if it has one, and keeps Chroma's copy in step."""
-        settings = self.models.settings
-        if settings.archive:
-            from scrubjay.library.archive import Archive
-
-            key = catalog.file_key(settings.home, path)
-            if not catalog.index_path(settings.home, key).exists():
-                Archive(settings.archive).fetch(key, settings.home)
-        indexed = index_file(
+        return index_file(
             path, self.tools, self.models, until_s=until_s, only=only, progress=progress
         )
-        if settings.chroma_url and indexed.worked and only is None and until_s == math.inf:
-            from scrubjay.library.chroma import Mirror, home_owner
-
-            try:
-                index_path = catalog.index_path(settings.home, indexed.key)
-                Mirror(self.models).update(index_path, home_owner(settings.home))
-            except StoreError as error:  # search reads the index itself until it is copied
-                logger.warning("%s Run `scrubjay mirror` when it is back.", error)
-        return indexed
 
     def whole(self, path: Path, progress: Progress = quietly) -> Indexed:
         """As `one`, but a tool's failure is an error."""

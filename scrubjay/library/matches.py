@@ -1,23 +1,19 @@
 """What search reads of an index, and what each way of searching gives back."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
-from scrubjay.index.store import Store
-from scrubjay.library.volumes import Volume
-from scrubjay.models.cast import Models
+from scrubjay.index.video import VideoIndex
+from scrubjay.models.registry import Models
 from scrubjay.records import Floats
 from scrubjay.tools.embedding import EMBEDDING
 
 Kind = Literal["words", "look"]
 KINDS: tuple[Kind, ...] = ("words", "look")
 ROLE = {"words": "text_embedding", "look": "image_embedding"}
-
-_ENDING = "(?:ies|es|ed|ing|s|e|y)"
 
 
 class Match(NamedTuple):
@@ -54,32 +50,24 @@ class Table:
         return self.tracks[i], start_s, end_s, self.texts[i], self.languages[i]
 
     @classmethod
-    def read(cls, volume: Volume, kind: Kind) -> "Table":
-        with Store(volume.path) as store:
+    def read(cls, index: VideoIndex, kind: Kind) -> "Table":
+        with index.store() as store:
             rows = store.searchable(EMBEDDING if kind == "look" else None)
         tracks, starts_s, ends_s, texts, terms, languages, packed = (
             zip(*rows, strict=True) if rows else [()] * 7
         )
         flat = np.frombuffer(b"".join(packed), np.float16).astype(np.float32)
-        spans = np.column_stack([starts_s, np.minimum(ends_s, volume.end_s)])
+        spans = np.column_stack([starts_s, np.minimum(ends_s, index.end_s)])
         return cls(tracks, spans, texts, terms, languages, flat.reshape(len(rows), -bool(rows)))
 
 
-def is_comparable(volume: Volume, kind: Kind, model: str) -> bool:
+def is_comparable(index: VideoIndex, kind: Kind, model: str) -> bool:
     """Whether its vectors are from this model."""
     if kind == "words":
-        return all(track.embedder == model for track in volume.tracks.values())
-    track = volume.tracks.get(EMBEDDING)
+        return all(track.embedder == model for track in index.tracks.values())
+    track = index.tracks.get(EMBEDDING)
     return track is None or track.recipe.get("model", model) == model
 
 
 def model_of(kind: Kind, models: Models) -> str:
     return models.name(ROLE[kind])
-
-
-def inflections(word: str) -> str:
-    """A pattern for a term, with the space before it, in any English inflection."""
-    if not (word.isascii() and word.isalpha()):
-        return rf" {re.escape(word)}\b"
-    stem = re.sub(rf"(?<=\w{{3}}){_ENDING}$", "", word)
-    return rf" {stem}{_ENDING}?\b"

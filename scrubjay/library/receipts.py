@@ -8,9 +8,9 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from scrubjay.library.sources import DOWNLOADS, UPLOADS
 from scrubjay.media.sidecar import belongs_to
 
+DOWNLOADS, UPLOADS = "downloads", "uploads"  # folders under the home
 RECEIPTS = {DOWNLOADS: ".fetched.json", UPLOADS: ".uploaded.json"}  # each holds [name, version]
 UNFINISHED = ".fetching"  # a download in progress, whose receipt has no name yet
 

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from scrubjay.errors import InputError, MediaError
 from scrubjay.index import catalog
+from scrubjay.index.listing import index_at, indexes
+from scrubjay.index.video import VideoIndex
 from scrubjay.ingest.files import Progress, quietly
 from scrubjay.ingest.recipes import due_tools
 from scrubjay.library.indexing import Indexer, batch_is_running
 from scrubjay.library.sources import find_videos, local_file
-from scrubjay.library.volumes import Volume, volume_at, volumes
 from scrubjay.records import EVERYTHING, Span
 
 Day = date | str | None
@@ -34,20 +35,21 @@ class Period(NamedTuple):
             raise InputError(f"The date {since} is after {until}.")
         return period
 
-    def part_of(self, volume: Volume) -> Span | None:
+    def part_of(self, index: VideoIndex) -> Span | None:
         """All of a file or none of it, and of a camera the hours that fall inside."""
-        if volume.origin is not None:
-            span = Span(max(self.start - volume.origin, 0.0), self.end - volume.origin)
-            return span if span.start_s < min(span.end_s, volume.end_s) else None
-        return EVERYTHING if self.holds(volume.recorded) else None
+        if index.origin is not None:
+            span = Span(max(self.start - index.origin, 0.0), self.end - index.origin)
+            return span if span.start_s < min(span.end_s, index.end_s) else None
+        return EVERYTHING if self.holds(index.recorded) else None
 
     def holds(self, moment: float | None) -> bool:
         return self == Period() or (moment is not None and self.start <= moment < self.end)
 
 
-class Member(NamedTuple):
+@dataclass(frozen=True)
+class Member:
     video: str  # as the user knows it
-    volume: Volume
+    index: VideoIndex
     span: Span
 
 
@@ -61,14 +63,14 @@ class Scope:
 
 def whole_library(home: Path, period: Period) -> Scope:
     """Less any file that has since been replaced or edited."""
-    scope, held = Scope(period=period, everything=True), volumes(home)
-    files = [Path(volume.video) for volume in held if not volume.is_stream]
+    scope, held = Scope(period=period, everything=True), indexes(home)
+    files = [Path(index.video) for index in held if not index.is_stream]
     keys = catalog.current_keys(home, files, hashing=files)
-    for volume in held:
-        if not volume.readable:
-            scope.notes.append(f"{volume.path} cannot be read, and is left out.")
-        elif keys.get(Path(volume.video), volume.key) == volume.key or volume.is_stream:
-            _admit(scope, volume.video, volume)
+    for index in held:
+        if not index.readable:
+            scope.notes.append(f"{index.path} cannot be read, and is left out.")
+        elif keys.get(Path(index.video), index.key) == index.key or index.is_stream:
+            _admit(scope, index.video, index)
     return scope
 
 
@@ -78,11 +80,11 @@ def named(
     indexer: Indexer,
     progress: Progress = quietly,
     *,
-    index: bool = True,
+    indexing: bool = True,
 ) -> Scope:
     """Indexes what is new or stale, but does not wait for many while a batch is at work."""
     home, scope = indexer.models.settings.home, Scope(period=period)
-    held = {volume.key: volume for volume in volumes(home)}
+    held = {index.key: index for index in indexes(home)}
     streams = {video: key for video in videos if (key := catalog.known_stream(home, video))}
     for name, key in streams.items():
         _admit(scope, name, held[key])
@@ -94,10 +96,12 @@ def named(
     keys = catalog.current_keys(home, files, [path for path in files if path.absolute() in seen])
     pending = []
     for path in files:
-        volume = held.get(keys.get(path, ""))
-        if volume and not (index and due_tools(indexer.tools, volume.tracks, indexer.models, path)):
-            _admit(scope, str(path), volume)
-        elif index and _may_be_inside(path, period):
+        index = held.get(keys.get(path, ""))
+        if index and not (
+            indexing and due_tools(indexer.tools, index.tracks, indexer.models, path)
+        ):
+            _admit(scope, str(path), index)
+        elif indexing and _may_be_inside(path, period):
             pending.append(path)
     if pending and len(files) > 1 and batch_is_running(home):
         scope.notes.append(f"Indexing is under way: {len(pending)} videos are not yet whole.")
@@ -108,15 +112,15 @@ def named(
             else:
                 scope.notes.append(outcome.error)
     for path in pending:
-        if path in keys and (volume := volume_at(catalog.index_path(home, keys[path]))):
-            _admit(scope, str(path), volume)
-    scope.members = list({m.volume.key: m for m in reversed(scope.members)}.values())[::-1]
+        if path in keys and (index := index_at(catalog.index_path(home, keys[path]))):
+            _admit(scope, str(path), index)
+    scope.members = list({m.index.key: m for m in reversed(scope.members)}.values())[::-1]
     return scope
 
 
-def _admit(scope: Scope, video: str, volume: Volume) -> None:
-    if volume.readable and (span := scope.period.part_of(volume)):
-        scope.members.append(Member(video, volume, span))
+def _admit(scope: Scope, video: str, index: VideoIndex) -> None:
+    if index.readable and (span := scope.period.part_of(index)):
+        scope.members.append(Member(video, index, span))
 
 
 def _may_be_inside(path: Path, period: Period) -> bool:

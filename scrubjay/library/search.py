@@ -1,21 +1,21 @@
 """Moments from across the library, by words or by look, on one scale."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress, groupby
 
 import numpy as np
 
+from scrubjay.algorithms.appearances import DIP_S
 from scrubjay.evidence import Citation, Evidence, to_score
 from scrubjay.index import catalog
+from scrubjay.index.citations import cite
+from scrubjay.index.listing import index_at
 from scrubjay.index.view import FRAMES
-from scrubjay.library.citing import cite
-from scrubjay.library.exact import Exact
 from scrubjay.library.matches import KINDS, Finder, Kind, Match, is_comparable, model_of
-from scrubjay.library.scope import Scope
-from scrubjay.models.cast import Models
+from scrubjay.library.scope import Member, Scope
+from scrubjay.models.registry import Models
 from scrubjay.text import keywords, terms
-from scrubjay.tools.retrieval import judged, lines_around
-from scrubjay.tools.showings import DIP_S
+from scrubjay.tooling.retrieval import judged, lines_around
 
 JUDGED = 16  # the fewest passages that the cross-encoder sees
 FRAMES_PER_MOMENT = 30  # one showing has many frames that match
@@ -27,14 +27,21 @@ FAR_BEHIND = 0.5  # of the best score
 RELEVANT = {"words": 0.33, "look": 0.25}
 
 Scored = tuple[float, Match]
+Finders = Callable[[Scope, Sequence[Member]], list[Finder]]  # where those videos are searched
 
 
 def search(
-    query: str, scope: Scope, models: Models, *, kinds: Sequence[Kind] = KINDS, limit: int = 10
+    query: str,
+    scope: Scope,
+    models: Models,
+    finders: Finders,
+    *,
+    kinds: Sequence[Kind] = KINDS,
+    limit: int = 10,
 ) -> list[Citation]:
     """Best first, and none that is irrelevant."""
     kept: list[Scored] = []
-    for score, match in ranked(dict.fromkeys(kinds, query), scope, models, limit):
+    for score, match in ranked(dict.fromkeys(kinds, query), scope, models, finders, limit):
         least = RELEVANT["look" if match.track == FRAMES else "words"]
         least = max(least, FAR_BEHIND * kept[0][0]) if kept else least
         if score > least and not any(_repeats(match, other) for _, other in kept):
@@ -44,32 +51,30 @@ def search(
         citation
         for score, match in kept[:limit]
         for citation in cite(
-            [_evidence(match, score)], match.video, catalog.folder(home, match.key)
+            [_evidence(match, score)], match.video, index_at(catalog.index_path(home, match.key))
         )
     ]
 
 
-def ranked(queries: dict[Kind, str], scope: Scope, models: Models, limit: int) -> list[Scored]:
+def ranked(
+    queries: dict[Kind, str], scope: Scope, models: Models, finders: Finders, limit: int
+) -> list[Scored]:
     scored: list[Scored] = []
     for kind, query in queries.items():
-        finders = _finders(kind, scope, models)
-        scored += (_by_words if kind == "words" else _by_look)(query, finders, models, limit)
+        own = finders(scope, _comparable(kind, scope, models))
+        scored += (_by_words if kind == "words" else _by_look)(query, own, models, limit)
     return sorted(scored, key=lambda pair: (-pair[0], pair[1]))
 
 
-def _finders(kind: Kind, scope: Scope, models: Models) -> list[Finder]:
+def _comparable(kind: Kind, scope: Scope, models: Models) -> list[Member]:
     model = model_of(kind, models)
-    members = [m for m in scope.members if is_comparable(m.volume, kind, model)]
+    members = [m for m in scope.members if is_comparable(m.index, kind, model)]
     if others := len(scope.members) - len(members):
         scope.notes.append(
             f"{others} videos were indexed with another model, and are not searched by {kind}. "
             "Run `scrubjay index` on them."
         )
-    if not models.settings.chroma_url:
-        return [Exact(members)]
-    from scrubjay.library.chroma import Mirror
-
-    return Mirror(models).finders(scope, members)
+    return members
 
 
 def _by_words(query: str, finders: list[Finder], models: Models, limit: int) -> list[Scored]:

@@ -2,19 +2,17 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Iterable
 from pathlib import Path, PurePath
 
-from scrubjay.addresses import shown as shown
+from scrubjay.addresses import scheme, shown
 from scrubjay.errors import InputError, MediaError
-from scrubjay.library.folders import MEDIA_SUFFIXES as MEDIA_SUFFIXES
-from scrubjay.library.folders import videos_under as videos_under
+from scrubjay.library.folders import MEDIA_SUFFIXES, videos_under
+from scrubjay.library.receipts import DOWNLOADS
 
 Video = str | os.PathLike[str]
 Videos = Video | Iterable[Video]
 
-DOWNLOADS, UPLOADS = "downloads", "uploads"  # under the home: videos that Scrubjay itself keeps
 WEB = ("http", "https")
 _LIVE = ("rtsp", "rtsps", "rtmp", "rtmps", "srt", "udp")
 
@@ -22,12 +20,6 @@ _LIVE = ("rtsp", "rtsps", "rtmp", "rtmps", "srt", "udp")
 def listed(videos: Videos) -> list[str]:
     several = [videos] if isinstance(videos, str | os.PathLike) else videos
     return [os.fspath(video) for video in several]
-
-
-def scheme(video: str) -> str:
-    """Of an address; empty for a path."""
-    match = re.match(r"([a-z][a-z0-9+]+)://", video, re.IGNORECASE)
-    return match[1].lower() if match else ""
 
 
 def find_videos(paths: Videos) -> list[str]:
@@ -53,7 +45,7 @@ def local_file(video: Video, home: Path) -> Path:
     if not scheme(video):
         return Path(video).expanduser()
     if scheme(video) == "file":
-        from scrubjay.sheet import path_of
+        from scrubjay.contact_sheet import path_of
 
         return Path(path_of(video))
     if scheme(video) in _LIVE:

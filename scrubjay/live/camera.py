@@ -24,9 +24,9 @@ from scrubjay.ingest.recipes import EMBEDDER, recipes
 from scrubjay.ingest.streams import require_same_embedder, unfinished_gaps
 from scrubjay.live.sleep import MIN_SLEEP_S
 from scrubjay.media.decode import LOOK_S
-from scrubjay.models.cast import Models
+from scrubjay.models.registry import Models
 from scrubjay.records import Record
-from scrubjay.tools.base import Tool
+from scrubjay.tooling.base import Tool
 
 LOCK_WAIT_S = 2.0  # a listing may be trying the lock, or expiring the stream
 

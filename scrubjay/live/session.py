@@ -28,12 +28,12 @@ from scrubjay.live.camera import Camera
 from scrubjay.live.notify import Alert, Notifier
 from scrubjay.live.sources import SLEPT, Connection, Pushed
 from scrubjay.media.streams import Address, StreamError
-from scrubjay.models.cast import Models
+from scrubjay.models.registry import Models
 from scrubjay.records import Floats, Sound
 from scrubjay.settings import Settings
 from scrubjay.text import terms
+from scrubjay.toolbox import Tools, assemble, observers
 from scrubjay.tools.alerts import Sighting, alert_tools
-from scrubjay.tools.registry import Tools, assemble, observers
 
 logger = logging.getLogger("scrubjay")
 

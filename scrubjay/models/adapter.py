@@ -10,9 +10,9 @@ from PIL.Image import Image
 from safetensors.torch import load_file, save_file
 
 from scrubjay.extras import require
+from scrubjay.models.engines.vlm_families import family_of
 from scrubjay.models.hub import ADAPTER_WEIGHTS
 from scrubjay.models.runtime import Runtime
-from scrubjay.models.vlm_families import family_of
 from scrubjay.records import Floats
 
 RANK = 16

@@ -41,7 +41,7 @@ def full_name(address: str, key: SecretStr | None, timeout_s: float) -> str:
 
 
 def connect(name: str, key: SecretStr | None, timeout_s: float, retries: int, tracing: bool) -> Any:
-    from scrubjay.models.chat import Chat
+    from scrubjay.models.engines.chat import Chat
 
     base, model = urldefrag(name)
     client = require("langchain_openai", "remote").ChatOpenAI(

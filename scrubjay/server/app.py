@@ -18,7 +18,7 @@ from fastapi.staticfiles import StaticFiles
 
 from scrubjay.api.access import Access, Refused
 from scrubjay.errors import InputError, MediaError, ScrubjayError
-from scrubjay.models.cast import Models
+from scrubjay.models.registry import Models
 from scrubjay.server import questions, videos
 from scrubjay.server.guard import Guard, bearer, cookie_name
 

@@ -13,16 +13,17 @@ import anyio
 from fastapi import APIRouter, Body, HTTPException, Query, Request, Response
 from fastapi.responses import FileResponse
 
+from scrubjay.addresses import shown
 from scrubjay.api import library, reading
 from scrubjay.api.access import Access
 from scrubjay.errors import InputError, MediaError, ScrubjayError
 from scrubjay.evidence import Summary
 from scrubjay.index.database import explained
-from scrubjay.index.store import Store
+from scrubjay.index.listing import Entry
+from scrubjay.index.video import VideoIndex
 from scrubjay.library.downloads import MAX_BYTES
-from scrubjay.library.receipts import note_upload
-from scrubjay.library.sources import MEDIA_SUFFIXES, UPLOADS, shown, videos_under
-from scrubjay.library.volumes import Entry, Volume
+from scrubjay.library.folders import MEDIA_SUFFIXES, videos_under
+from scrubjay.library.receipts import UPLOADS, note_upload
 from scrubjay.media.container import probe
 from scrubjay.records import Span
 from scrubjay.server.jobs import Job, Jobs
@@ -39,27 +40,27 @@ def routes(access: Access) -> APIRouter:
     router, settings, jobs = APIRouter(), access.settings, Jobs(access.settings)
     names: dict[str, str] = {}
 
-    def volume_of(key: str) -> Volume:
+    def index_of(key: str) -> VideoIndex:
         """Its file is checked again each time, since it may have been replaced or relinked."""
         for fresh in (False, True):
             if fresh:
-                names.update({volume.key: volume.video for volume in access.library()})
+                names.update({index.key: index.video for index in access.library()})
             with (
                 suppress(KeyError, ScrubjayError),
-                reading.opened(access.one(names[key]), settings, progress=None) as (volume, _),
+                reading.opened(access.one(names[key]), settings, progress=None) as (index, _),
             ):
-                if volume.key == key:
-                    return volume if volume.is_stream else volume.named(names[key])
+                if index.key == key:
+                    return index if index.is_stream else index.named(names[key])
         raise HTTPException(404, "There is no such video.")
 
     @router.get("/videos")
     def list_videos() -> list[Entry]:
-        return [Entry.of(volume) for volume in access.library()]
+        return [Entry.of(index) for index in access.library()]
 
     @router.get("/files")
     def list_files() -> dict[str, Any]:
         """What can be added: the videos under the server's folders that have no index."""
-        known = {volume.video for volume in access.library()}
+        known = {index.video for index in access.library()}
         files = [file for folder in access.folders or () for file in videos_under(folder)]
         offered = [file for file in files if file not in known and access.allows(Path(file))]
         return {"folders": access.folders, "files": offered[:MAX_OFFERED], "urls": access.urls}
@@ -99,34 +100,30 @@ def routes(access: Access) -> APIRouter:
 
     @router.get("/videos/{key}")
     def describe(key: str) -> dict[str, Any]:
-        volume = volume_of(key)
-        tracks = {name: track.until_s for name, track in volume.tracks.items()}
-        facts = {"origin": volume.origin, "from_s": volume.facts.get("expired_s", 0.0)}
-        return (
-            asdict(Entry.of(volume))
-            | facts
-            | {"tracks": tracks, "notes": volume.facts.get("problems", [])}
-        )
+        index = index_of(key)
+        tracks = {name: track.until_s for name, track in index.tracks.items()}
+        facts = {"origin": index.origin, "from_s": index.expired_s}
+        return asdict(Entry.of(index)) | facts | {"tracks": tracks, "notes": index.problems}
 
     @router.delete("/videos/{key}", status_code=204)
     def forget(key: str) -> None:
-        library.forget(volume_of(key).video, settings=settings)
+        library.forget(index_of(key).video, settings=settings)
 
     @router.get("/videos/{key}/tracks/{track}")
     def read_track(key: str, track: str, from_s: Seconds = 0) -> list[dict[str, Any]]:
         """As far as it has been indexed."""
-        volume = volume_of(key)
-        with Store(volume.path) as store:
-            records = [r.until(volume.end_s) for r in store.records(track, Span(from_s, 1e12))]
+        index = index_of(key)
+        with index.store() as store:
+            records = [r.until(index.end_s) for r in store.records(track, Span(from_s, 1e12))]
         return [{"start_s": r.start_s, "end_s": r.end_s, "text": r.text} for r in records]
 
     @router.get("/videos/{key}/summary")
     def summarize(key: str) -> Summary:
-        return reading.summarize(volume_of(key).video, settings=settings)
+        return reading.summarize(index_of(key).video, settings=settings)
 
     @router.get("/videos/{key}/frame", response_class=Response)
     def frame(key: str, at: Seconds) -> Response:
-        jpeg = reading.frame(volume_of(key).video, at, settings=settings)
+        jpeg = reading.frame(index_of(key).video, at, settings=settings)
         return Response(
             jpeg, media_type="image/jpeg", headers={"Cache-Control": "private, max-age=60"}
         )
@@ -134,27 +131,25 @@ def routes(access: Access) -> APIRouter:
     @router.get("/videos/{key}/media", response_class=FileResponse)
     def media(key: str) -> FileResponse:
         """The file itself, with range requests."""
-        if (volume := volume_of(key)).is_stream:
+        if (index := index_of(key)).is_stream:
             raise HTTPException(404, "A stream has no one file. Ask for a clip.")
-        kind = mimetypes.guess_type(volume.video)[0] or ""
+        kind = mimetypes.guess_type(index.video)[0] or ""
         playable = kind.startswith(("video/", "audio/"))
         return FileResponse(
-            volume.video, media_type=kind if playable else "application/octet-stream"
+            index.video, media_type=kind if playable else "application/octet-stream"
         )
 
     @router.get("/videos/{key}/clip", response_class=Response)
     def clip(key: str, start_s: Seconds, end_s: Seconds) -> Response:
         """An MP4, for a stream or a file that the browser cannot play."""
-        volume = volume_of(key)
+        index = index_of(key)
         if not 0 < end_s - start_s <= MAX_CLIP_S:
             raise InputError(f"A clip lasts up to {MAX_CLIP_S} s, and must end after it starts.")
-        if replayed := volume.facts.get("replayed"):
+        if replayed := index.facts.get("replayed"):
             access.one(replayed[0])
         with TemporaryDirectory() as scratch:
             path = Path(scratch, "clip.mp4")
-            reading.clip(
-                [(start_s, end_s)], path, video=volume.video, margin_s=0, settings=settings
-            )
+            reading.clip([(start_s, end_s)], path, video=index.video, margin_s=0, settings=settings)
             return Response(path.read_bytes(), media_type="video/mp4")
 
     return router

@@ -10,8 +10,8 @@ import numpy as np
 
 from scrubjay.records import Floats, Record
 from scrubjay.text import keywords, terms
-from scrubjay.tools.base import NEVER_SKIP, Feed, Tool
-from scrubjay.tools.confirm import shows
+from scrubjay.tooling.base import NEVER_SKIP, Feed, Tool
+from scrubjay.tooling.confirm import shows
 from scrubjay.tools.embedding import EMBEDDING
 
 # In the image embedding's log-odds. Between the first two, the vision model decides.

@@ -6,41 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from scrubjay.bars import trim_bars
+from scrubjay.algorithms.divergence import divergence, published_divergence
 from scrubjay.evidence import Evidence
-from scrubjay.models.cast import Models
+from scrubjay.letterbox import trim_bars
+from scrubjay.models.registry import Models
 from scrubjay.models.roles import Prompt, Reviser, Revision
 from scrubjay.prompts import render
-from scrubjay.records import Floats, Frame, Record, Span
-from scrubjay.tools.base import Feed, Inquiry, Tool
+from scrubjay.records import Frame, Record, Span
+from scrubjay.tooling.base import Feed, Inquiry, Tool
+from scrubjay.tooling.retrieval import retrieve
 from scrubjay.tools.events import EVENTS
-from scrubjay.tools.retrieval import retrieve
 
 CAPTION = "caption"
 MAX_TOKENS = 128
-HISTORY = 20  # StreamRAG's δ
-DROP, LEAST_DROP = 0.85, 1.0
-TOLERANCE = 1.6  # nats by which a kept token may trail the model's own choice
 SHORTEST_S = 1.0
-
-
-def published_divergence(log_probs: Floats, best: Floats) -> int:
-    """The first z past δ where μ − ℓ_z > max(0.85·|μ|, 1), with μ the mean of the δ before."""
-    for z in range(HISTORY, len(log_probs)):
-        mean = float(log_probs[z - HISTORY : z].mean())
-        if mean - log_probs[z] > max(DROP * abs(mean), LEAST_DROP):
-            return z
-    return len(log_probs)
-
-
-def divergence(log_probs: Floats, best: Floats) -> int:
-    """As published, but from the first token, and never at one that the model would choose again."""
-    for z, shortfall in enumerate(best - log_probs):
-        mean = float(log_probs[max(0, z - HISTORY) : z].mean()) if z else 0.0
-        dropped = mean - log_probs[z] > max(DROP * abs(mean), LEAST_DROP)
-        if shortfall > TOLERANCE or (dropped and shortfall > TOLERANCE / 2):
-            return z
-    return len(log_probs)
 
 
 def caption_prompt(frame_at: Callable[[float], Frame], event: Span, count: int) -> Prompt:

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from scrubjay.bars import trim_bars
+from scrubjay.algorithms.scene_graph import describe, merge
 from scrubjay.evidence import Evidence
 from scrubjay.index.view import View
-from scrubjay.models.cast import Models
+from scrubjay.letterbox import trim_bars
+from scrubjay.models.registry import Models
 from scrubjay.records import Box
-from scrubjay.tools.base import Inquiry, Tool
+from scrubjay.tooling.base import Inquiry, Tool
 from scrubjay.tools.embedding import EMBEDDING
-from scrubjay.tools.scene_graph import describe, merge
 
 LIKELY_LOG_ODDS = -4.0  # stands in for Video-RAG's CLIP similarity of 0.3
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from PIL.Image import Image
 
-from scrubjay.bars import trim_bars
-from scrubjay.models.cast import Models
+from scrubjay.letterbox import trim_bars
+from scrubjay.models.registry import Models
 from scrubjay.records import Record
-from scrubjay.tools.base import Feed, Tool
+from scrubjay.tooling.base import Feed, Tool
 
 EMBEDDING = "embedding"
 STEP_S = 0.25

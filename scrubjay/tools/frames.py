@@ -6,7 +6,7 @@ from typing import Any
 
 from scrubjay.index.view import FRAMES
 from scrubjay.records import Record
-from scrubjay.tools.base import NEVER_SKIP, Feed, Tool
+from scrubjay.tooling.base import NEVER_SKIP, Feed, Tool
 
 ANY_CHANGE = 2e-5  # of the thumbnail: four pixels, or one character on a 1080p screen
 IN_MOTION = 0.0006  # more than typing or a pointer

@@ -11,7 +11,7 @@ from scrubjay.models.roles import ImageEmbedder, VisualTokens
 from scrubjay.plan import Plan
 from scrubjay.prompts import render
 from scrubjay.records import Floats, Record, vectors
-from scrubjay.tools.base import Inquiry, Tool
+from scrubjay.tooling.base import Inquiry, Tool
 from scrubjay.tools.embedding import EMBEDDING
 
 AXES = ("object", "action", "location")
@@ -47,7 +47,7 @@ class Ranker(Tool):
                     records[i],
                     score=to_score(float(odds[i])),
                     query=number,
-                    data={} if by_option is None else {"options": by_option[i].round(2).tolist()},
+                    option_odds=[] if by_option is None else by_option[i].round(2).tolist(),
                 )
                 for i in best
             ]
@@ -119,6 +119,6 @@ def _graded(inquiry: Inquiry, frames: list[Evidence]) -> list[Evidence]:
 
         found = view.remember(time_s, ["grade", models.grader_name, prompts], ask)
         score = float(np.dot(plan.weights, [found[axis] for axis in AXES]) - 1) / 4
-        return frame.model_copy(update={"score": score, "data": frame.data | found})
+        return frame.but(score=score, features=found.pop("features", []), grades=found)
 
     return [grade(frame) for frame in frames]

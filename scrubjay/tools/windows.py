@@ -6,16 +6,16 @@ from typing import SupportsFloat
 
 import numpy as np
 
+from scrubjay.algorithms import selection
+from scrubjay.algorithms.appearances import MATCH_MARGIN, each_appearance, one_appearance
 from scrubjay.evidence import Evidence, to_log_odds, to_score
 from scrubjay.index.view import FRAMES
 from scrubjay.records import Floats, Record, Span, vectors
-from scrubjay.tools import selection
-from scrubjay.tools.base import Inquiry, Tool
-from scrubjay.tools.confirm import shows
+from scrubjay.tooling.base import Inquiry, Tool
+from scrubjay.tooling.confirm import shows
 from scrubjay.tools.embedding import EMBEDDING
 from scrubjay.tools.events import EVENTS
 from scrubjay.tools.ranker import frame_evidence
-from scrubjay.tools.showings import MATCH_MARGIN, each_showing, one_showing
 
 MARGIN = 3.0  # in log-odds: a frame this far behind the best is irrelevant
 CLEAR_MATCH = -2.0
@@ -72,11 +72,10 @@ def _by_plan(inquiry: Inquiry, ranked: list[Evidence], span: Span, count: int) -
     if plan.look in ("coverage", "unusual") or not ranked:
         return _overview(inquiry, span, count)
     chosen: list[Evidence] = []
-    small = inquiry.models.is_small("vision") and not plan.objects
     for _, group in groupby(sorted(ranked, key=lambda e: e.query), key=lambda e: e.query):
         frames = list(group)
         if plan.look == "all":
-            chosen += each_showing(plan, frames)
+            chosen += each_appearance(plan, frames)
         elif plan.look == "motion":
             best = max(frames, key=lambda e: e.score)
             middle_s = span.end_s if plan.when.kind == "now" else best.start_s + MOMENT_S / 2
@@ -84,11 +83,11 @@ def _by_plan(inquiry: Inquiry, ranked: list[Evidence], span: Span, count: int) -
             chosen += _at_times(inquiry, np.linspace(*burst, count + 1), best.score)
         else:
             if plan.look != "best" or plan.goal == "time":
-                frames = one_showing(plan, frames)
+                frames = one_appearance(plan, frames)
             if len(plan.queries) > 1:
                 chosen.append(_confirmed(inquiry, frames))
             else:
-                chosen += _best(inquiry, frames, count + SPARE * small)
+                chosen += _best(inquiry, frames, count + (0 if plan.objects else SPARE))
     return chosen
 
 
@@ -133,7 +132,7 @@ def _newest(inquiry: Inquiry, chosen: list[Evidence]) -> list[Evidence]:
         return []
     score = min((frame.score for frame in chosen), default=1.0) / 2
     newest = _at_times(inquiry, [inquiry.view.now_s], score)
-    return [frame.marked(newest=True) for frame in newest]
+    return [frame.but(is_newest=True) for frame in newest]
 
 
 def _as_published(
@@ -173,8 +172,7 @@ def _overview(inquiry: Inquiry, span: Span, count: int) -> list[Evidence]:
 
 
 def _ranked(frame: Evidence, place: int) -> Evidence:
-    data = {name: value for name, value in frame.data.items() if name != "features"}
-    return frame.model_copy(update={"data": data | {"place": place}})
+    return frame.but(rank=place, features=[])
 
 
 def _evenly(span: Span, count: int) -> Floats:
@@ -199,8 +197,8 @@ def _at_times(
 
 def _features(inquiry: Inquiry, frames: Sequence[Evidence]) -> Floats:
     """What diversity is measured on: the scorer's own view of each frame."""
-    if all("features" in frame.data for frame in frames):
-        return np.array([frame.data["features"] for frame in frames], np.float32)
+    if all(frame.features for frame in frames):
+        return np.array([frame.features for frame in frames], np.float32)
     records = [inquiry.view.record_at(EMBEDDING, frame.frame_s or 0.0) for frame in frames]
     known = [record.vector if record else None for record in records]
     blank = np.zeros_like(next((v for v in known if v is not None), np.zeros(1, np.float32)))

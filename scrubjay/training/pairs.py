@@ -8,15 +8,15 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
+from scrubjay.algorithms import selection
+from scrubjay.algorithms.boundaries import scenes
 from scrubjay.evals.suite import Question
-from scrubjay.graph.planner import plan_by_rules
 from scrubjay.index.view import View
-from scrubjay.models.cast import Models
+from scrubjay.language.rules import plan_by_rules
+from scrubjay.models.registry import Models
 from scrubjay.plan import Plan
 from scrubjay.records import Floats, vectors
-from scrubjay.tools import selection
 from scrubjay.tools.embedding import EMBEDDING
-from scrubjay.tools.events import scenes
 from scrubjay.tools.ranker import axis_prompts, log_odds
 
 HELD_OUT = 0.3  # of the scenes that have questions

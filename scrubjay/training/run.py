@@ -22,8 +22,8 @@ from scrubjay.evals.suite import Question
 from scrubjay.extras import require
 from scrubjay.index.database import explained
 from scrubjay.library.indexing import BatchProgress
-from scrubjay.models.cast import Models
 from scrubjay.models.hub import fetch
+from scrubjay.models.registry import Models
 from scrubjay.models.remote import is_remote
 from scrubjay.records import Floats
 from scrubjay.settings import Settings

@@ -3,7 +3,7 @@
 import numpy as np
 
 from scrubjay.index.view import View
-from scrubjay.models.cast import Models
+from scrubjay.models.registry import Models
 from scrubjay.records import Floats
 from scrubjay.tools.ranker import GRADES
 from scrubjay.training.pairs import Pair

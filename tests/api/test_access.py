@@ -14,7 +14,7 @@ LIGHT = ["embedding", "ocr", "asr", "captioner"]
 
 
 def names(access):
-    return [volume.video.rpartition("/")[2] for volume in access.library()]
+    return [index.video.rpartition("/")[2] for index in access.library()]
 
 
 def test_cameras_downloads_and_uploads_are_reached_only_by_those_given_them(home, tmp_path):

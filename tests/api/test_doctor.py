@@ -1,7 +1,7 @@
 import os
 
 from scrubjay.api.doctor import checks, machine
-from scrubjay.models.cast import ROLES
+from scrubjay.models.registry import ROLES
 from tests.footage import command
 
 

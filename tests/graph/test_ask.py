@@ -107,7 +107,7 @@ def test_the_vision_model_can_score_a_shortlist_and_is_not_asked_twice(demo, mod
     first = ranked()
     assert len(first) == 2
     assert all(
-        1 < item.data[axis] < 5 for item in first for axis in ("object", "action", "location")
+        1 < item.grades[axis] < 5 for item in first for axis in ("object", "action", "location")
     )
     monkeypatch.setattr(models.vision, "choose", None)
     assert ranked() == first
@@ -117,7 +117,7 @@ def test_every_node_shows_in_the_trace(graph, demo):
     nodes = [
         name for update in graph.stream({"video": demo, "question": GALLERY}) for name in update
     ]
-    assert nodes[:4] == ["follow_up", "ensure_index", "decompose", "locate"]
+    assert nodes[:4] == ["follow_up", "decompose", "ensure_index", "locate"]
     assert set(nodes[4:-2]) == {
         "chapters",
         "asr",

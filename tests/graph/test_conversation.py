@@ -3,7 +3,7 @@ from langchain_core.language_models import FakeListChatModel
 from langgraph.checkpoint.memory import InMemorySaver
 
 import scrubjay
-from scrubjay.graph.planner.references import resolve
+from scrubjay.language.references import resolve
 from tests.footage import command
 
 

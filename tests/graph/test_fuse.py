@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scrubjay import Evidence, Tool, build_graph
-from scrubjay.graph.fuse import BYTES_PER_TOKEN, weigh, within_budget
+from scrubjay.algorithms.fusion import BYTES_PER_TOKEN, weigh, within_budget
 
 EVIDENCE = st.builds(
     lambda start_s, text, score: Evidence(

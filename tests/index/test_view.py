@@ -8,7 +8,7 @@ from scrubjay.index.cache import Cache
 from scrubjay.index.store import Store
 from scrubjay.index.view import View
 from scrubjay.records import Record, Span
-from scrubjay.tools.sentences import sentences, spread
+from scrubjay.tools.asr.sentences import sentences, spread
 
 SAID = [
     "The printer stopped with error E4021.",

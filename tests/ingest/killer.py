@@ -14,9 +14,9 @@ from pathlib import Path
 from transformers import AutoModel, AutoTokenizer, BertModel, SiglipModel  # noqa: F401
 
 import scrubjay
-import scrubjay.models.embedders
-import scrubjay.models.ocr
-import scrubjay.models.whisper
+import scrubjay.models.engines.embedders
+import scrubjay.models.engines.rapid_ocr
+import scrubjay.models.engines.whisper
 from scrubjay.index import catalog
 from scrubjay.index.store import Store
 

@@ -1,5 +1,4 @@
 import json
-import re
 import shutil
 from pathlib import Path
 
@@ -7,7 +6,6 @@ import pytest
 
 import scrubjay
 from scrubjay import ScrubjayError
-from scrubjay.library.matches import inflections
 from tests.footage import command, sign, write
 
 
@@ -71,18 +69,6 @@ def test_the_command_prints_citations(own_shelf):
         command("search", "Vienna", own_shelf.folder, "--by", "words", "--json").stdout
     )
     assert printed == [c.model_dump(mode="json") for c in scrubjay.search("Vienna", by="words")]
-
-
-def test_a_word_matches_its_inflections_and_a_code_only_itself():
-    def matched(word):
-        return re.findall(inflections(word), " city cities cats category opened e4021 e40210 ")
-
-    assert matched("cities") == matched("city") == [" city", " cities"]
-    assert [matched(word) for word in ("cat", "opening", "e4021")] == [
-        [" cats"],
-        [" opened"],
-        [" e4021"],
-    ]
 
 
 @pytest.mark.parametrize(

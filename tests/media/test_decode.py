@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from scrubjay.bars import trim_bars
 from scrubjay.errors import MediaError
+from scrubjay.letterbox import trim_bars
 from scrubjay.media.container import open_file, probe
 from scrubjay.media.decode import Decoder, Look
 from tests.footage import RATE, write

@@ -10,8 +10,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 import scrubjay
 from scrubjay import ScrubjayError, Settings
-from scrubjay.models.cast import Models
 from scrubjay.models.hub import fetch
+from scrubjay.models.registry import Models
 from tests.footage import free_port, handling, photo, serving
 
 KEY = "sk-hunter2"
@@ -144,8 +144,3 @@ def test_a_real_server_fills_the_text_role_and_streams():
         assert len(set(heard)) > 3
         assert len(model.generate(prompt, 2).split()) <= 2
         assert model.choose(prompt, [""], ["Rome", "Paris"]).tolist() == [[0, 1]]
-
-
-def test_a_model_is_taken_for_small_by_its_family_and_not_by_chance():
-    names = ("google/flan-t5-large", "http://host5/v1#SmolVLM2-2.2B", "http://host5/v1#gpt5")
-    assert [Models(Settings(text_model=n)).is_small("text") for n in names] == [True, True, False]

@@ -8,12 +8,12 @@ import torch
 import transformers
 
 from scrubjay import Settings
+from scrubjay.algorithms.scene_graph import merge
 from scrubjay.errors import ModelError
 from scrubjay.models import profiles
-from scrubjay.models.cast import Models
 from scrubjay.models.hub import fetch
+from scrubjay.models.registry import Models
 from scrubjay.models.runtime import Runtime, in_batches
-from scrubjay.tools.scene_graph import merge
 from tests.footage import photo, sign
 
 TINY = {

@@ -6,8 +6,8 @@ from tokenizers import Tokenizer, decoders, pre_tokenizers
 from tokenizers.models import BPE
 
 from scrubjay import Settings
-from scrubjay.models.cast import Models
-from scrubjay.models.vlm import continuation
+from scrubjay.models.engines.vlm import continuation
+from scrubjay.models.registry import Models
 from tests.footage import photo
 
 QWEN_TOKENS = ["<|im_start|>", "<|im_end|>", "<|vision_start|>", "<|vision_end|>", "<|image_pad|>"]

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from langchain_core.language_models import FakeListChatModel
 
 import scrubjay
-from scrubjay.tools.captioner import divergence, published_divergence
+from scrubjay.algorithms.divergence import divergence, published_divergence
 from tests.footage import photo, write
 
 LIKELY = np.full(40, -0.3, np.float32)

@@ -8,7 +8,7 @@ from langchain_core.language_models import FakeListChatModel
 
 import scrubjay
 from scrubjay import Settings
-from scrubjay.tools.partition import partition, scatter
+from scrubjay.algorithms.partition import partition, scatter
 from tests.footage import sign, talk
 
 SUBJECTS = [

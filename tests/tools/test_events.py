@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scrubjay
-from scrubjay.tools.events import depths, is_boundary
+from scrubjay.algorithms.boundaries import depths, is_boundary
 from tests.footage import open_store, photo, write
 
 

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scrubjay.records import Span
-from scrubjay.tools.sentences import WINDOW_S, pack, sentences, spread
+from scrubjay.tools.asr.sentences import WINDOW_S, pack, sentences, spread
 
 
 @given(st.lists(st.floats(0.2, WINDOW_S), max_size=40))

@@ -4,10 +4,10 @@ import pytest
 
 from scrubjay import Settings
 from scrubjay.ingest.files import index_file
-from scrubjay.models.cast import Models
+from scrubjay.models.registry import Models
 from scrubjay.records import Span
 from scrubjay.tools.asr import Asr
-from scrubjay.tools.transcripts import choose
+from scrubjay.tools.asr.transcripts import choose
 from tests.footage import open_store, soundtrack, write
 from tests.tracks import mux, srt
 

@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 import scrubjay
 from scrubjay import ScrubjayError, Settings, training
 from scrubjay.evals.suite import Question
-from scrubjay.models.cast import Models
+from scrubjay.models.registry import Models
 from scrubjay.tools.ranker import GRADES, grades
 from scrubjay.training import run
 from scrubjay.training.pairs import Topic, contest, divide, draw

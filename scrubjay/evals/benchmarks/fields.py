@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from string import ascii_uppercase as LETTERS
 from typing import Any
 
-from scrubjay.graph.options import without_letters
+from scrubjay.language.options import without_letters
 
 
 def as_list(value: Any) -> list[Any]:

@@ -1,0 +1,1 @@
+"""The papers' formulas, as plain functions over arrays and small types."""

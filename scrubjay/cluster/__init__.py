@@ -1,1 +1,0 @@
-"""Indexing and evaluating on a Ray cluster."""

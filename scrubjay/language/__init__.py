@@ -1,0 +1,1 @@
+"""Understanding a question: its operation, subject, speaker and time."""

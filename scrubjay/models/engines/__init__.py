@@ -1,0 +1,1 @@
+"""One file for each kind of model that can fill a role."""

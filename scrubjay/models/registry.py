@@ -1,0 +1,251 @@
+"""The models that fill the roles under some settings, each loaded on first use."""
+
+import json
+import os
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from scrubjay.errors import ModelError
+from scrubjay.models import roles
+from scrubjay.models.cards import Card, card_of
+from scrubjay.models.hub import ADAPTER_WEIGHTS, fetch
+from scrubjay.models.loading import LOADING, explained_load
+from scrubjay.models.profiles import Profile, choose_profile
+from scrubjay.models.remote import connect, full_name, is_remote
+from scrubjay.records import SAMPLE_RATE, Floats, Sound, Span
+from scrubjay.settings import Settings
+
+ROLES = (
+    "vision", "text", "image_embedding", "text_embedding", "relevance", "reader",
+    "speech", "ocr", "detection",
+)  # fmt: skip
+
+OPENAI_WHISPER = "openai-whisper:"
+
+_loaded: dict[tuple[object, ...], Any] = {}  # one copy of a model serves every graph
+_OWN_LOCKS = {
+    "ocr": threading.RLock(),
+    "speech": threading.RLock(),
+}  # these need not wait for torch
+
+
+class Models:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+        self.threads = settings.threads or cores or 1
+
+    @cached_property
+    def profile(self) -> Profile:
+        return choose_profile(self.settings.profile, self.settings.device)
+
+    def name(self, role: str) -> str:
+        """What identifies the role's model in a track's recipe and in the cache."""
+        chosen = self._chosen(role)
+        if role in ("vision", "text") and is_remote(chosen):
+            key = getattr(self.settings, f"{role}_api_key")
+            return full_name(chosen, key, self.settings.timeout_s)
+        if isinstance(chosen, str | Path):
+            folder = Path(chosen).expanduser()
+            return str(folder.resolve() if folder.exists() else chosen)
+        labels = (getattr(chosen, field, None) for field in ("model_name", "model", "name"))
+        label = next((label for label in labels if isinstance(label, str)), "")
+        return f"{type(chosen).__name__}:{label}"
+
+    def card(self, role: str) -> Card:
+        """Of the `vision` or the `text` role's model."""
+        return card_of(self.name(role))
+
+    @property
+    def vision(self) -> roles.Generator:
+        return self._generator("vision")
+
+    @property
+    def grader(self) -> roles.Generator:
+        """The vision model as the ranker uses it: with its adapter, if one is set."""
+        if (adapter := self.settings.ranker_adapter) is None:
+            return self.vision
+        base: Any = self.vision
+        if not hasattr(base, "adapted"):
+            raise ModelError("ranker_adapter needs a vision model that runs in this process.")
+        with LOADING, explained_load(str(adapter), "vision"):
+            key = ("grader", self.grader_name, self.settings.device, self.threads)
+            return _once(key, lambda: base.adapted(adapter))
+
+    @cached_property
+    def grader_name(self) -> str:
+        """It changes when the adapter is trained again."""
+        if (adapter := self.settings.ranker_adapter) is None:
+            return self.name("vision")
+        try:
+            status = (adapter / ADAPTER_WEIGHTS).stat()
+            base = json.loads((adapter / "adapter_config.json").read_bytes())[
+                "base_model_name_or_path"
+            ]
+        except (OSError, ValueError, KeyError):
+            raise ModelError(
+                f"{adapter} holds no finished adapter. Make one with `scrubjay train-ranker`."
+            ) from None
+        if Path(base).name != Path(self.name("vision")).name:
+            raise ModelError(f"The adapter in {adapter} is for {base}. Set vision_model to that.")
+        return f"{base}+{adapter}@{status.st_mtime_ns}"
+
+    @property
+    def text(self) -> roles.Generator:
+        return self._generator("text")
+
+    @property
+    def image_embedding(self) -> roles.ImageEmbedder:
+        return self._torch("image_embedding", "embedders", "DualEncoder")
+
+    @property
+    def text_embedding(self) -> roles.TextEmbedder:
+        return self._torch("text_embedding", "embedders", "SentenceEncoder")
+
+    @property
+    def relevance(self) -> roles.RelevanceScorer:
+        return self._torch("relevance", "readers", "CrossEncoder")
+
+    @property
+    def reader(self) -> roles.Reader:
+        return self._torch("reader", "readers", "SpanReader")
+
+    @property
+    def detection(self) -> roles.Detector:
+        return self._torch("detection", "detector", "ZeroShotDetector")
+
+    @property
+    def speech(self) -> roles.Transcriber:
+        def load(name: str) -> Any:
+            if name.startswith(OPENAI_WHISPER):
+                from scrubjay.models.engines.openai_whisper import OpenAiWhisper
+
+                with LOADING:
+                    folder = fetch(name.removeprefix(OPENAI_WHISPER), "speech")
+                    return OpenAiWhisper(folder, self.runtime())
+            from scrubjay.models.engines.whisper import Whisper
+
+            settings = self.settings
+            return Whisper(
+                fetch(name, "speech"), settings.model_cache, settings.device, self.threads
+            )
+
+        return self._get("speech", load)
+
+    @property
+    def ocr(self) -> roles.TextSpotter:
+        def load(name: str) -> Any:
+            engine, _, languages = name.partition(":")
+            if engine == "easyocr":
+                from scrubjay.models.engines.easy_ocr import EasySpotter
+
+                with LOADING:
+                    folder = self.settings.model_cache / engine
+                    return EasySpotter((languages or "en").split(","), folder, self.runtime())
+            from scrubjay.models.engines.rapid_ocr import RapidSpotter
+
+            return RapidSpotter(name, self.settings.model_cache, self.threads)
+
+        return self._get("ocr", load)
+
+    def embed_text(self, texts: Sequence[str]) -> Floats:
+        return self.text_embedding.embed(texts)
+
+    def warm_up(self, role: str) -> None:
+        """Loads a role and runs it once, since a model's first call is several times slower."""
+        model = getattr(self, role)
+        remote = role in ("vision", "text") and not isinstance(
+            model, roles.Reviser
+        )  # it may charge
+        if not remote and role not in _OWN_LOCKS:
+            self.try_out(role)
+
+    def try_out(self, role: str) -> None:
+        import numpy as np
+        from PIL import Image
+
+        blank, model = Image.new("RGB", (320, 240)), getattr(self, role)
+        silence = Sound(0.0, np.zeros(SAMPLE_RATE, np.float32))
+        line = np.array([(0, 0), (320, 0), (320, 48), (0, 48)], np.float32)
+        calls: dict[str, Callable[[], object]] = {
+            "vision": lambda: model.generate([blank, "Hello."], max_tokens=1),
+            "text": lambda: model.generate(["Hello."], max_tokens=1),
+            "image_embedding": lambda: (model.embed_images([blank]), model.embed_texts(["a"])),
+            "text_embedding": lambda: model.embed(["a"]),
+            "relevance": lambda: model.relevance("a", ["b"]),
+            "reader": lambda: model.extract("a", ["b"]),
+            "speech": lambda: model.transcribe(silence, [[Span(0.0, 1.0)]], "en", ""),
+            "ocr": lambda: (model.find(blank, 1.0), model.read(blank, [line])),
+            "detection": lambda: model.detect(blank, ["a"]),
+        }
+        with explained_load(self.name(role), role):
+            calls[role]()
+
+    def forget(self) -> None:
+        """Drops what the loaded models remember of earlier frames and texts."""
+        for model in list(_loaded.values()):
+            getattr(model, "forget", lambda: None)()
+
+    def _chosen(self, role: str) -> Any:
+        chosen = getattr(self.settings, f"{role}_model")
+        return getattr(self.profile, role) if chosen is None else chosen
+
+    def _get(self, role: str, load: Callable[[str], Any], kind: str = "") -> Any:
+        chosen = self._chosen(role)
+        if not isinstance(chosen, str | Path):
+            return chosen
+        key = (kind or role, self.name(role), self.settings.device, self.threads)
+        if key not in _loaded:
+            with _OWN_LOCKS.get(role, LOADING), explained_load(str(chosen), role):
+                if key not in _loaded:
+                    _loaded[key] = load(str(chosen))
+        return _loaded[key]
+
+    def runtime(self) -> Any:
+        from scrubjay.models.runtime import Runtime
+
+        return Runtime.on(self.settings.device, self.threads, self.settings.model_cache)
+
+    def _torch(self, role: str, module: str, kind: str) -> Any:
+        def load(name: str) -> Any:
+            folder = fetch(name, role)
+            return getattr(import_module(f"scrubjay.models.engines.{module}"), kind)(
+                folder, self.runtime()
+            )
+
+        return self._get(role, load)
+
+    def _generator(self, role: str) -> Any:
+        def load(name: str) -> Any:
+            folder = fetch(name, role)
+            config = json.loads((folder / "config.json").read_bytes())
+            if role == "text" and config.get("is_encoder_decoder"):
+                from scrubjay.models.engines.readers import Seq2Seq
+
+                return Seq2Seq(folder, self.runtime())
+            from scrubjay.models.engines.vlm_families import family_of
+
+            return family_of(folder, name, role)(folder, self.runtime())
+
+        chosen, settings = self._chosen(role), self.settings
+        if is_remote(chosen):
+            key = getattr(settings, f"{role}_api_key")
+            reach = self.name(role), key, settings.timeout_s, settings.retries, settings.tracing
+            return _once(reach, lambda: connect(*reach))
+        if hasattr(chosen, "with_structured_output"):
+            from scrubjay.models.engines.chat import Chat
+
+            return _once(
+                (id(chosen), settings.tracing),
+                lambda: Chat(chosen, self.name(role), tracing=settings.tracing),
+            )
+        return self._get(role, load, kind="generator")
+
+
+def _once(key: tuple[object, ...], make: Callable[[], Any]) -> Any:
+    return _loaded.get(key) or _loaded.setdefault(key, make())

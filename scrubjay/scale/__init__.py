@@ -1,0 +1,1 @@
+"""More than one machine: Ray, the shared archive and Chroma."""

@@ -1,0 +1,43 @@
+"""From a reply to the answer. Citations come from the evidence used, never from a model."""
+
+from collections.abc import Mapping, Sequence
+from string import ascii_uppercase as LETTERS
+
+from scrubjay.evidence import Answer, Evidence
+from scrubjay.index.citations import cite
+from scrubjay.index.video import VideoIndex
+from scrubjay.strategies.case import Case, Reply
+from scrubjay.strategies.period import period_notes
+
+MAX_CITATIONS = 8
+DOES_NOT_SAY = "The video does not say."
+
+
+def as_answer(
+    case: Case,
+    reply: Reply,
+    index: VideoIndex,
+    anchor: Sequence[Evidence],
+    failures: Mapping[str, str],
+) -> Answer:
+    """`anchor` is what the question's time was found by, and `failures` are by tool."""
+    asked, plan, option = case.asked, case.plan, reply.option if case.options else None
+    notes = asked.notes + period_notes(asked, plan, case.span, index)
+    notes += [f"The {tool} tool could not be consulted: {why}" for tool, why in failures.items()]
+    if reply.found:
+        text = reply.text if option is None else asked.options[option]
+    elif failures:
+        text = f"No answer was found, but {' and '.join(failures)} could not be consulted."
+    else:
+        text = DOES_NOT_SAY
+    used = [*reply.used, *anchor] if reply.found else []
+    first_of_each = {(e.track, e.start_s): e for e in reversed(used)}
+    used = [first_of_each[key] for key in dict.fromkeys((e.track, e.start_s) for e in used)]
+    used = used if plan.look in ("all", "coverage") else used[:MAX_CITATIONS]
+    return Answer(
+        text=text,
+        choice=None if option is None else LETTERS[option],
+        found=reply.found,
+        citations=cite(used, asked.video, index),
+        notes=notes,
+    )

@@ -1,0 +1,254 @@
+"""Narrows the video to the span that the question names."""
+
+import re
+from datetime import datetime
+
+import numpy as np
+
+from scrubjay.algorithms.boundaries import scenes
+from scrubjay.clock import format_time
+from scrubjay.errors import InputError
+from scrubjay.evidence import CHAPTERS, Citation, Evidence, to_score
+from scrubjay.index.view import Hit, View
+from scrubjay.language import cues
+from scrubjay.language.wall_clock import period
+from scrubjay.models.registry import Models
+from scrubjay.plan import Plan, Request, When
+from scrubjay.question import Asked, Turn
+from scrubjay.records import Record, Span, vectors
+from scrubjay.text import terms
+from scrubjay.tools.embedding import EMBEDDING
+
+EDGE_SHARE, EDGE_S = 0.1, (5.0, 60.0)  # how much of a video is its start or its end
+AROUND_S = 3.0  # a named time is seldom exact
+NOW_S = 4.0
+JUST_SAID_S = 15.0
+NEXT_S = 15.0
+BRIEF_S = 1.0  # a scene shorter than this is a transition
+LONG_TAKE_S = 60.0  # and one longer than this holds many moments
+SAID_SCORE = 0.3
+SEEN_LOG_ODDS = -7.0
+FADES = 7.0  # in log-odds from its peak, where an event is over
+
+NOWHERE = Span(0.0, 0.0)
+
+Located = tuple[Span, list[Evidence]]
+
+
+def narrowed(
+    asked: Asked, plan: Plan, turn: Turn, view: View, models: Models
+) -> tuple[Plan, Span, list[Evidence]]:
+    """The plan as it fits this video, the span that it is about, and what that was found by."""
+    plan = _following(plan, turn, asked, view)
+    located: Located | None = None
+    if models.settings.method.locate and plan.when.kind != "any":
+        located = _locate(asked, plan, view, models, turn.cited)
+        if located is None and plan.goal == "scene":
+            located = NOWHERE, []  # what it is relative to never happens, so neither does this
+        elif located is None:
+            plan = _timeless(plan, asked.question)
+    span, anchor = located or (Span(asked.from_s, asked.now_s), [])
+    return plan, span._replace(start_s=max(span.start_s, asked.from_s)), anchor
+
+
+def _following(plan: Plan, turn: Turn, asked: Asked, view: View) -> Plan:
+    """Ties a follow-up to the moment that was cited, unless it names a time or ranges over all."""
+    cited, relation = turn.cited, turn.relation
+    if not (cited and relation and cited.video == asked.video) or plan.look in ("first", "last"):
+        return plan
+    if plan.goal not in ("fact", "scene") or plan.when.kind not in ("any", "now"):
+        return plan
+    about_the_present = asked.live and not cues.PAST.search(asked.question)
+    elsewhere = plan.goal == "fact" and cited.frame_s is None and plan.source != "seen"
+    if relation == "during" and (about_the_present or elsewhere):
+        return plan
+    look = "best" if plan.look == "coverage" else plan.look
+    requests = [request for request in plan.requests if request.tool != CHAPTERS]
+    tied = {"when": When(kind=relation), "look": look, "urgency": 0.0, "requests": requests}
+    plan = plan.model_copy(update=tied)
+    if relation != "during" and cited.track == "speech" and not cues.SEEN.search(asked.question):
+        # In a talk, what happens next is what is said next.
+        near = Span(cited.end_s + 0.1, cited.end_s + NEXT_S)
+        near = near if relation == "after" else Span(cited.start_s - NEXT_S, cited.start_s - 0.1)
+        if plan.goal == "scene" and view.records("speech", near):
+            requests = [Request(tool="asr", request=asked.question)]
+            return plan.model_copy(update={"source": "words", "requests": requests})
+    return plan
+
+
+def _timeless(plan: Plan, question: str) -> Plan:
+    """The phrase was part of what is asked about, as in "the 10:30 train"."""
+    requests = [
+        Request(tool=r.tool, request=question) if r.tool in ("asr", "ocr") else r
+        for r in plan.requests
+    ]
+    return plan.model_copy(update={"when": When(), "requests": requests})
+
+
+def _locate(
+    asked: Asked, plan: Plan, view: View, models: Models, followed: Citation | None
+) -> Located | None:
+    when, now_s = plan.when, asked.now_s
+    words = plan.source == "words"
+    if when.kind == "clock":
+        return _clock(asked, plan, view)
+    if when.kind == "wall":
+        if asked.origin is None:
+            return None
+        start, end = period(
+            when.anchor, datetime.fromtimestamp(asked.origin + now_s + asked.behind_s)
+        )
+        start_s, end_s = (max(0.0, moment.timestamp() - asked.origin) for moment in (start, end))
+        return Span(start_s, max(start_s, min(end_s, now_s))), []
+    if when.kind in ("start", "end"):
+        length_s = float(np.clip(EDGE_SHARE * now_s, *EDGE_S))
+        edge = Span(0, length_s) if when.kind == "start" else Span(now_s - length_s, now_s)
+        if plan.goal == "scene":
+            parts = [r.span for r in view.records("speech")] if words else _scenes(view, edge)
+            edge = parts[0 if when.kind == "start" else -1] if parts else edge
+        return edge, []
+    if when.kind == "now":
+        if not asked.live:
+            return None
+        recent = Span(now_s - (JUST_SAID_S if words else NOW_S), now_s)
+        shots = [] if words else scenes(view.records(EMBEDDING, recent))
+        return Span(max([recent.start_s, *(shot.start_s for shot in shots)]), now_s), []
+
+    if not when.anchor and followed and followed.video == asked.video:
+        anchor: Evidence | None = _moment(followed, view, words=words and when.kind != "during")
+    elif not when.anchor:
+        current = scenes(view.records(EMBEDDING))[-1:]
+        anchor = Evidence(start_s=current[0].start_s, end_s=now_s) if current else None
+    else:
+        anchor = _said(when.anchor, view) if when.said or words else None
+        anchor = anchor or (None if when.said else _seen(when.anchor, view, models))
+    if anchor is None:
+        return None
+    cited = [anchor] if when.anchor else []
+    if when.kind == "during":
+        return anchor.span, cited
+    beside = _beside(anchor.span, plan, view)
+    return None if beside is None else (beside, cited)
+
+
+def _moment(cited: Citation, view: View, *, words: bool) -> Evidence:
+    """What an earlier answer cited: the words themselves, or the scene that they are in."""
+    span = Span(cited.start_s, cited.end_s)
+    middle_s = sum(span) / 2 if cited.frame_s is None else cited.frame_s
+    shots = [] if words and cited.track == "speech" else scenes(view.records(EMBEDDING))
+    shot = next((shot for shot in shots if shot.start_s <= middle_s < shot.end_s), span)
+    if shot.end_s - shot.start_s < LONG_TAKE_S:
+        span = shot
+    return Evidence(start_s=span.start_s, end_s=span.end_s)
+
+
+def _clock(asked: Asked, plan: Plan, view: View) -> Located | None:
+    when = plan.when
+    start_s, end_s = when.start_s, max(when.start_s, when.end_s)
+    if when.from_end:
+        present_s = asked.now_s + asked.behind_s
+        start_s, end_s = max(0.0, present_s - end_s), present_s - start_s
+        if start_s > asked.now_s:
+            return Span(start_s, start_s), []
+    if plan.goal != "scene" and plan.source != "seen" and _is_mentioned(format_time(start_s), view):
+        return None
+    if start_s > asked.now_s or end_s < 0:
+        if asked.live and plan.goal != "scene":
+            return NOWHERE, []
+        limit = "it is asked at" if asked.live else "the video ends at"
+        raise InputError(
+            f"The question is about {format_time(abs(start_s))}, but {limit} "
+            f"{format_time(asked.now_s)}. Name a time inside the video."
+        )
+    if end_s > start_s:
+        return Span(start_s, min(end_s, asked.now_s)), []
+    if plan.goal == "scene" and plan.source != "words":
+        return Span(min(start_s, asked.now_s - 0.01), min(start_s + 1, asked.now_s)), []
+    return Span(start_s - AROUND_S, min(start_s + AROUND_S, asked.now_s)), []
+
+
+def _is_mentioned(stamp: str, view: View) -> bool:
+    """Whether the video itself speaks of this time, as a timetable does."""
+    hits = [hit for track in ("speech", "text") for hit in view.search(track, stamp, limit=3)]
+    alone = rf"(?<![\d:])0?{stamp.replace(':', '[:.]')}(?![\d:])"  # not part of a running clock
+    return any(re.search(alone, hit.record.text) for hit in hits)
+
+
+def _said(words: str, view: View) -> Evidence | None:
+    hits = [(h, track) for track in ("speech", "text") for h in view.search(track, words, limit=3)]
+    if not hits:
+        return None
+    phrase = " ".join(terms(words))
+
+    def fit(pair: tuple[Hit, str]) -> float:
+        hit, track = pair
+        exact = f" {phrase} " in f" {' '.join(terms(hit.record.text))} "
+        return hit.score + 0.2 * exact + 0.15 * (track == "speech")
+
+    hit, track = max(hits, key=fit)
+    return Evidence.of(hit.record, track=track, score=0.5) if hit.score > SAID_SCORE else None
+
+
+def _seen(thing: str, view: View, models: Models) -> Evidence | None:
+    records = view.records(EMBEDDING)
+    if not records:
+        return None
+    embedder = models.image_embedding
+    odds = embedder.log_odds(vectors(records) @ embedder.embed_texts([thing])[0])
+    peak = int(odds.argmax())
+    if odds[peak] < SEEN_LOG_ODDS:
+        return None
+    span = _extent(records, odds, peak)
+    return Evidence(
+        start_s=span.start_s,
+        end_s=span.end_s,
+        frame_s=records[peak].start_s,
+        track="frames",
+        score=min(0.5, to_score(float(odds[peak]))),
+    )
+
+
+def _extent(records: list[Record], odds: np.ndarray, peak: int) -> Span:
+    """The scenes around the peak that still show the thing; in one long take, the frames."""
+    starts_s = np.array([record.start_s for record in records])
+    shots = scenes(records)
+    shot_of = np.searchsorted([shot.start_s for shot in shots], starts_s, "right") - 1
+    shows = odds > odds[peak] - FADES
+    own = shot_of == shot_of[peak]
+    if shows[own].mean() > 0.25 or (len(shots) > 1 and np.ptp(starts_s[own]) < LONG_TAKE_S):
+        shows = np.isin(shot_of, shot_of[shows])
+    first = last = peak
+    while first > 0 and shows[first - 1]:
+        first -= 1
+    while last + 1 < len(records) and shows[last + 1]:
+        last += 1
+    return Span(records[first].start_s, records[last].end_s)
+
+
+def _beside(anchor: Span, plan: Plan, view: View) -> Span | None:
+    """What comes just after, or just before: the next sentence, or the next scene."""
+    after = plan.when.kind == "after"
+    side = Span(anchor.end_s, view.now_s) if after else Span(0.0, anchor.start_s)
+    if plan.source == "words":
+        parts = [
+            r.span
+            for r in view.records("speech", side)
+            if not anchor.start_s <= sum(r.span) / 2 <= anchor.end_s
+        ]
+    else:
+        parts = _scenes(view, side)
+    if not parts:
+        return None
+    part = parts[0 if after else -1]
+    limit = part if plan.goal == "scene" else side  # a detail may lie beyond the next cut
+    if after:
+        return Span(part.start_s, min(part.start_s + NEXT_S, limit.end_s))
+    return Span(max(part.end_s - NEXT_S, limit.start_s), part.end_s)
+
+
+def _scenes(view: View, within: Span) -> list[Span]:
+    parts = [
+        Span(max(shot.start_s, within.start_s), min(shot.end_s, within.end_s))
+        for shot in scenes(view.records(EMBEDDING, within))
+    ]
+    return [part for part in parts if part.end_s - part.start_s >= BRIEF_S] or parts

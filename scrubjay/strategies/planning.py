@@ -1,0 +1,67 @@
+"""From the question alone, the plan: by a capable text model, or else by the rules."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+from scrubjay.errors import ScrubjayError
+from scrubjay.evidence import CHAPTERS
+from scrubjay.language.rules import plan_by_rules
+from scrubjay.models.registry import Models
+from scrubjay.plan import Plan, Request
+from scrubjay.prompts import render
+from scrubjay.question import Planned
+from scrubjay.tooling.base import Tool
+
+MAX_PLAN_TOKENS = 512
+SEEING = ("ranker", "windows")
+
+
+def plan_question(
+    question: str,
+    options: list[str],
+    tools: Sequence[Tool],
+    models: Models,
+    *,
+    live: bool,
+    wall: bool,
+) -> Planned:
+    """With `wall`, the video has times of day. With `live`, it has a present."""
+    planner, notes = models.settings.planner, []
+    if planner == "model" or (planner == "auto" and models.card("text").capable):
+        try:
+            plan = _by_model(models, question=question, options=options, tools=tools, live=live)
+            return Planned(question=question, plan=plan)
+        except ScrubjayError:
+            raise
+        except ValueError:  # bad JSON, or a plan that breaks the schema
+            notes = ["The text model wrote no usable plan, so the rules planned this question."]
+    plan = plan_by_rules(question, options, [tool.name for tool in tools], live=live, wall=wall)
+    return Planned(question=question, plan=plan, notes=notes)
+
+
+def requesting(plan: Plan, tools: Iterable[str], request: str) -> Plan:
+    more = [Request(tool=tool, request=request) for tool in tools if plan.request(tool) is None]
+    return plan.model_copy(update={"requests": plan.requests + more})
+
+
+def with_what_it_implies(plan: Plan, question: str) -> Plan:
+    """A model's plan may ask for the ranker without the tool that chooses among its frames."""
+    if plan.look == "coverage":
+        plan = requesting(plan, [CHAPTERS], question)
+    wants_frames = any(plan.request(name) is not None for name in (*SEEING, "detect"))
+    return requesting(plan, SEEING, question) if plan.source != "words" or wants_frames else plan
+
+
+def _by_model(models: Models, **values: object) -> Plan:
+    model = models.text
+    if hasattr(model, "fill"):
+        plan = model.fill([render("plan", schema=None, **values)], Plan)
+    else:
+        schema = json.dumps(Plan.model_json_schema(), separators=(",", ":"))
+        reply = model.generate([render("plan", schema=schema, **values)], MAX_PLAN_TOKENS)
+        plan = Plan.model_validate_json(reply[reply.find("{") : reply.rfind("}") + 1])
+    if not plan.requests:
+        raise ValueError("The plan asks nothing of any tool.")
+    if not plan.queries and plan.goal != "scene":
+        plan = plan.model_copy(update={"queries": [values["question"]]})
+    return plan

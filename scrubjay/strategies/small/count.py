@@ -1,0 +1,44 @@
+"""How many times a thing occurs, and how many there are in all."""
+
+from itertools import groupby
+
+import numpy as np
+
+from scrubjay.evidence import Evidence
+from scrubjay.language.options import number
+from scrubjay.strategies.case import Case, Reply
+from scrubjay.strategies.small.matching import matches
+
+
+def occurrences(case: Case) -> Reply | None:
+    uncounted = ("text",) if case.plan.source == "words" else ("text", "speech")
+    found = [e for e in case.evidence if matches(e) and e.track not in uncounted]
+    return _counted(case, len(found), sorted(found, key=lambda e: -e.score))
+
+
+def individuals(case: Case) -> Reply | None:
+    """Those in view as a showing begins, and each one who enters after."""
+    detected = [e for e in case.evidence if e.track == "objects"]
+    if not any(e.boxes for e in detected):
+        return None
+    total, used = 0, []
+    for _, frames in groupby(detected, key=lambda e: e.appearance):
+        before = 0
+        for frame in frames:
+            # The ranker saw one at least, though the detector may miss it.
+            present = max(len(frame.boxes), 1)
+            if present > before:
+                total += present - before
+                used.append(frame)
+            before = present
+    return _counted(case, total, used)
+
+
+def _counted(case: Case, count: int, used: list[Evidence]) -> Reply | None:
+    numbers = [number(option) for option in case.options]
+    if not numbers:
+        return Reply(str(count), used=used, found=count > 0)
+    if all(n is None for n in numbers):
+        return None
+    misses = [np.inf if n is None else abs(n - count - 0.1) for n in numbers]
+    return Reply(option=int(np.argmin(misses)), used=used)

@@ -1,0 +1,110 @@
+"""Answers from the vision model, with frames and the evidence's text."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from PIL.Image import Image
+
+from scrubjay.evidence import Evidence, to_log_odds
+from scrubjay.prompts import render
+from scrubjay.records import Floats
+from scrubjay.strategies.case import Case, Reply
+from scrubjay.strategies.prompting import frames_prompt, vote, written
+from scrubjay.strategies.small.geometry import box_odds, in_words, named_part
+from scrubjay.strategies.small.presence import NOT_SHOWN, is_shown
+from scrubjay.strategies.small.support import support_in
+from scrubjay.tools.embedding import EMBEDDING
+
+CONFIDENT = 0.9
+EMBEDDING_SHARE = 0.6  # of the image embedding's log-odds, added to the vision model's
+CLEAR_SCENE = 3.0  # a lead in log-odds that needs no vision model
+WRITTEN_ODDS = 3.0
+GIST_ODDS = 15.0  # for each unit of cosine between an option and the chapters
+RELEVANT_WORDS = 0.55
+_ASKS_WHEN = re.compile(
+    r"(when|at what (time|point)) (is|was|are|were|do|does|did)\b", re.IGNORECASE
+)
+
+
+def with_few_frames(case: Case) -> Reply | None:
+    """A small model does best on the one best frame. If it is unsure, it gets the next few."""
+    frames = [e for e in case.frames if case.is_last_look or not e.is_newest] or case.frames
+    if not frames:
+        return None
+    best = max(e.score for e in frames)
+    frames = [e for e in frames if not e.is_newest or e.score == best]
+    whole = case.plan.look in ("motion", "coverage", "all")
+    most = case.method.frames or case.models.profile.frames
+    shown = frames[: 2 * most if whole else most if case.is_last_look else 1]
+    words = [e for e in case.words if e.score >= RELEVANT_WORDS and e.track != "objects"][:2]
+    prompt_frames = sorted(shown, key=lambda e: e.start_s)
+    used = [*frames, *words]
+    prompt: list[str | Image]
+
+    if not case.options:
+        if (
+            case.plan.goal == "fact"
+            and not any(e.is_sure for e in words)
+            and not is_shown(case, frames[0])
+        ):
+            return None
+        if measured := in_words(case):
+            return Reply(measured, used=used)
+        if _ASKS_WHEN.match(case.asked.question):
+            return Reply(f"At {case.asked.clock(frames[0].start_s)}", used=used)
+        if case.plan.goal == "scene":
+            prompt = [*map(case.image, prompt_frames), render("describe")]
+        else:
+            prompt = _prompt(case, prompt_frames, words)
+        return Reply(written(case, prompt, brief=True), used=used)
+
+    fit = _fit(case, frames)
+    lead = float(np.diff(np.sort(fit))[-1])
+    if case.plan.goal == "scene" and case.plan.look == "best" and lead > CLEAR_SCENE:
+        return Reply(option=int(fit.argmax()), used=used)
+    prompt = _prompt(case, prompt_frames, words)
+    odds = (
+        vote(case, prompt, rotate=case.is_last_look and case.method.debias) + EMBEDDING_SHARE * fit
+    )
+    odds = odds + WRITTEN_ODDS * _spelled_out(case, frames)
+    if told := [chapter.text for chapter in case.chapters if chapter.text]:
+        meanings = case.models.embed_text([*case.options, *told])
+        gist = meanings[len(case.options) :].mean(axis=0)
+        odds = odds + GIST_ODDS * meanings[: len(case.options)] @ gist / np.linalg.norm(gist)
+        used = [*case.chapters, *used]
+    if (from_boxes := box_odds(case)) is not None:
+        odds = odds + from_boxes
+    confidence = 1 / np.exp(odds - odds.max()).sum()
+    absent = case.plan.when.kind == "any" and to_log_odds(best) < NOT_SHOWN
+    return Reply(
+        option=int(odds.argmax()), used=used, found=not absent, unsure=bool(confidence < CONFIDENT)
+    )
+
+
+def _prompt(case: Case, frames: Sequence[Evidence], words: Sequence[Evidence]) -> list[str | Image]:
+    def crop(image: Image) -> Image:
+        return (not case.plan.objects and named_part(case.asked.question, image)) or image
+
+    return frames_prompt(case, frames, words, may_decline=False, crop=crop)
+
+
+def _fit(case: Case, frames: Sequence[Evidence]) -> Floats:
+    """How well the frames fit each option, by the image embedding."""
+    if ranked := [e.option_odds for e in frames if e.option_odds]:
+        return np.mean(ranked, axis=0)
+    records = [case.view.record_at(EMBEDDING, e.frame_s or 0.0) for e in frames]
+    vectors = [r.vector for r in records if r and r.vector is not None]
+    if not vectors or case.plan.look == "motion":
+        return np.zeros(len(case.options), np.float32)
+    lead = "" if case.plan.goal == "scene" else f"{case.asked.question} "
+    embedder = case.models.image_embedding
+    texts = embedder.embed_texts([lead + option for option in case.options])
+    return embedder.log_odds(np.array(vectors) @ texts.T).mean(axis=0)
+
+
+def _spelled_out(case: Case, frames: Sequence[Evidence]) -> Floats:
+    """Which options the frames spell out. At its resolution the small model misreads them."""
+    screens = [case.view.record_at("text", frame.frame_s or 0.0) for frame in frames]
+    support = support_in(" ".join(screen.text for screen in screens if screen), case.options)
+    return np.where(support > 0.75, support, 0)
