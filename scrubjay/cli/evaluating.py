@@ -18,12 +18,15 @@ MAX_LISTED = 10
 
 
 def evaluate(
-    suite: Annotated[Path, typer.Argument(help="A suite, or a benchmark's own annotation file.")],
+    suite: Annotated[
+        Path, typer.Argument(help="A suite or its folder, or a benchmark's own file.")
+    ],
     out: Annotated[Path | None, typer.Option(help="The run's folder. A run there resumes.")] = None,
     video_root: Annotated[str | None, typer.Option(help="Default: the suite's folder.")] = None,
     preset: Annotated[str | None, typer.Option(help="A published method or a baseline.")] = None,
     without: Annotated[list[str] | None, typer.Option(help="A tool to switch off.")] = None,
     kind: Annotated[list[str] | None, typer.Option(help="Only this kind or group.")] = None,
+    video: Annotated[list[str] | None, typer.Option(help="Only this video, by name.")] = None,
     split: Annotated[str | None, typer.Option(help="Only this split.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Only the first so many.")] = None,
     sample: Annotated[int | None, typer.Option(min=1, help="A random sample of this size.")] = None,
@@ -44,14 +47,14 @@ def evaluate(
     shared: dict[str, Any] = {
         "video_root": video_root, "settings": chosen.but(cache=False) if no_cache else chosen,
         "kinds": kind or (), "split": split, "limit": limit, "sample": sample, "seed": seed,
+        "videos": video or (),
     }  # fmt: skip
     if dry_run:
         plan = evals.dry_run(suite, **shared)
         if as_json:
             return say_json(asdict(plan))
-        say(
-            f"{plan.questions} questions on {plan.videos} videos; {plan.hours_to_index:.2f} hours to index."
-        )
+        hours = f"{plan.hours_to_index:.2f} hours to index"
+        say(f"{plan.questions} questions on {plan.videos} videos; {hours}.")
         _list("missing videos", plan.missing, len(plan.missing))
         return _list("broken rows", plan.broken, len(plan.broken))
 
@@ -98,13 +101,24 @@ def compare(
 
 
 def _show(figures: dict[str, Any]) -> None:
-    overall = ("accuracy", "evidence_recall", "declined_answerable", "declined_unanswerable")
+    overall = (
+        "accuracy", "rouge_1", "first_citation_hit", "first_three_citations_hit",
+        "evidence_recall", "declined_answerable", "declined_unanswerable",
+    )  # fmt: skip
     headline = {name.replace("_", " "): figures[name] for name in overall if figures[name]}
-    for rates in filter(
-        None, (figures["by_kind"], figures["by_group"], figures["by_split"], headline)
-    ):
+    rouge = {f"rouge 1, {kind}": rate for kind, rate in figures["rouge_1_by_kind"].items()}
+    tables = (figures["by_kind"], figures["by_group"], figures["by_split"], rouge, headline)
+    for rates in filter(None, tables):
         for name, (value, low, high, size) in rates.items():
             say(f"{name:<28} {value:6.1%}  ({low:.0%} to {high:.0%}, of {size})")
+        say("")
+    if figures["accuracy"]:
+        for name, counts in (*figures["outcomes_by_group"].items(), ("all", figures["outcomes"])):
+            total = sum(counts.values())
+            shares = (
+                f"{count} {outcome} ({count / total:.0%})" for outcome, count in counts.items()
+            )
+            say(f"{name:<28} {', '.join(shares)}")
         say("")
     if len(figures["official"]) > 1:
         say(", ".join(f"{name} {100 * value:.1f}" for name, value in figures["official"].items()))

@@ -6,12 +6,13 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from scrubjay.addresses import shown
 from scrubjay.api.library import index_video
 from scrubjay.errors import InputError, MediaError
 from scrubjay.evals.benchmarks.longvideobench import cues
-from scrubjay.evals.marking import mark, recalled
+from scrubjay.evals.marking import mark, recalled, rouge_1
 from scrubjay.evals.suite import Question, Result
 from scrubjay.evidence import Answer, Citation
 from scrubjay.graph.ask import build_graph
@@ -44,11 +45,14 @@ class Evaluator:
         for question in questions:
             began = time.perf_counter()
             try:
-                result = self._ask(question)
+                messages = self._conversation(question)
+                began = time.perf_counter()
+                result = self._ask(question, messages)
             except InputError as error:  # it was asked and got no answer, so it counts as wrong
-                wrong = None if question.marking in ("none", "judge") else 0.0
+                wrong = None if question.marking in ("none", "judge", "reference") else 0.0
                 result = Result(question=question, error=str(error), correct=wrong)
             result.video, result.seconds = shown(video), time.perf_counter() - began
+            result.rouge_1 = rouge_1(question, result.answer)
             yield result
 
     def _open(self, video: str, question: Question) -> None:
@@ -62,19 +66,28 @@ class Evaluator:
         self.indexed = index_video(self._video, settings=self._settings, tools=self.tools)
         self._graph = build_graph(self._settings, self.tools)
 
-    def _ask(self, question: Question) -> Result:
+    def _conversation(self, question: Question) -> list[Any]:
+        """The messages that come before a question."""
+        messages = [turn for q, a in question.history for turn in (("human", q), ("ai", a))]
+        for earlier in question.after:
+            messages = self._invoke(earlier, [], question.at, messages)["messages"]
+        return messages
+
+    def _invoke(self, text: str, options: list[str], at: float | None, messages: list[Any]) -> Any:
+        # Benchmarks round their times up, at times past the video's end.
+        at = at and min(at, self.indexed.duration_s or math.inf)
+        with traced_if(self._settings.tracing):
+            return self._graph.invoke(
+                {"video": str(self._video), "question": text, "at": at}
+                | {"options": options, "messages": messages}
+            )
+
+    def _ask(self, question: Question, messages: list[Any]) -> Result:
         result = Result(question=question)
         if question.marking == "alert":
             answer = self._replay(question)
         else:
-            # Benchmarks round their times up, at times past the video's end.
-            at = question.at and min(question.at, self.indexed.duration_s or math.inf)
-            turns = [turn for q, a in question.history for turn in (("human", q), ("ai", a))]
-            with traced_if(self._settings.tracing):
-                state = self._graph.invoke(
-                    {"video": str(self._video), "question": question.question, "at": at}
-                    | {"options": question.options, "messages": turns}
-                )
+            state = self._invoke(question.question, question.options, question.at, messages)
             answer, result.evidence, result.timings = (
                 state[k] for k in ("answer", "evidence", "timings")
             )

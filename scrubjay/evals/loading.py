@@ -11,11 +11,13 @@ from scrubjay.evals.suite import Benchmark, Row, Suite
 from scrubjay.evals.tables import entries
 from scrubjay.settings import describe
 
+SUITE_FILES = ("questions.jsonl", "questions.csv", "suite.jsonl", "suite.csv")
 _BAD_ROW = (KeyError, IndexError, TypeError, AttributeError, ValueError, SyntaxError)
 
 
 def load_suite(path: str | Path) -> Suite:
-    path = Path(path).expanduser()
+    """`path` is a file, or a folder that holds one of `SUITE_FILES`."""
+    path = _suite_file(Path(path).expanduser())
     found = entries(path)
     suite = Suite(path, _recognise(path, [value for _, value in found]))
     seen: Counter[str] = Counter()
@@ -44,6 +46,15 @@ def load_suite(path: str | Path) -> Suite:
     if not suite.questions:
         raise InputError(f"{path} has no usable question. {' '.join(suite.broken[:3])}".strip())
     return suite
+
+
+def _suite_file(path: Path) -> Path:
+    if not path.is_dir():
+        return path
+    for name in SUITE_FILES:
+        if (path / name).is_file():
+            return path / name
+    raise InputError(f"{path} holds none of {', '.join(SUITE_FILES)}. Name the suite's file.")
 
 
 def _recognise(path: Path, values: list[object]) -> Benchmark:

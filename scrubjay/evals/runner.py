@@ -6,7 +6,7 @@ import random
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -17,8 +17,8 @@ from scrubjay.evals.asking import Evaluator
 from scrubjay.evals.loading import load_suite
 from scrubjay.evals.manifest import manifest, recipe
 from scrubjay.evals.report import write_report
-from scrubjay.evals.suite import Question, Result, Suite
-from scrubjay.evals.summary import MANIFEST, RESULTS, Run, as_json, read_results
+from scrubjay.evals.suite import Question, Result, Suite, labelled
+from scrubjay.evals.summary import MANIFEST, Run, append_result, as_json, read_results
 from scrubjay.index.database import explained
 from scrubjay.index.listing import entries
 from scrubjay.library.stores import opened
@@ -41,24 +41,30 @@ def select(
     suite: Suite,
     *,
     kinds: Collection[str] = (),
+    videos: Collection[str] = (),
     split: str | None = None,
     sample: int | None = None,
     seed: int = 0,
     limit: int | None = None,
 ) -> list[Question]:
-    """`kinds` also takes groups. A sample is drawn before the limit is applied."""
+    """`kinds` also takes groups, and `videos` takes paths, file names or stems.
 
-    def kinds_of(question: Question) -> set[str]:
-        return {name.lower() for name in (question.kind, question.group, *question.also) if name}
+    A sample is drawn before the limit is applied.
+    """
+
+    def names_of(question: Question) -> set[str]:
+        paths = [PurePosixPath(video) for video in question.videos]
+        return {*question.videos, *(name for path in paths for name in (path.name, path.stem))}
 
     questions = suite.questions
-    for kind in kinds:
-        require_known(kind.lower(), sorted(set().union(*map(kinds_of, questions))), "kind")
-    if split:
-        require_known(split.lower(), sorted({q.split for q in questions if q.split}), "split")
-        questions = [question for question in questions if question.split == split.lower()]
-    if kinds:
-        questions = [q for q in questions if kinds_of(q) & {kind.lower() for kind in kinds}]
+    for video in videos:
+        if not any(video in names_of(question) for question in questions):
+            require_known(
+                video, sorted({PurePosixPath(q.videos[0]).stem for q in questions}), "video"
+            )
+    questions = [
+        q for q in labelled(questions, kinds, split) if not videos or names_of(q) & {*videos}
+    ]
     if sample is not None and sample < len(questions):
         drawn = set(random.Random(seed).sample(sorted(q.id for q in questions), sample))
         questions = [question for question in questions if question.id in drawn]
@@ -121,7 +127,7 @@ def evaluate(
         judge=judges and judges.name("text"), whole_subtitles=subtitles,
     )  # fmt: skip
     digest = hashlib.sha256(json.dumps(shaping).encode()).hexdigest()[:8]
-    folder = Path(out or Path("runs") / f"{loaded.path.stem}-{settings.preset}-{digest}")
+    folder = Path(out or Path("runs") / f"{loaded.name}-{settings.preset}-{digest}")
     with explained(folder):
         folder.mkdir(parents=True, exist_ok=True)
         try:
@@ -137,8 +143,8 @@ def evaluate(
         evaluator = Evaluator(settings, tools, judges, Path(root) if subtitles else None, folder)
         for done, result in enumerate(_ask_all(todo, root, evaluator, ray), 1):
             results[result.question.id] = result
-            with explained(folder), (folder / RESULTS).open("a", encoding="utf-8") as file:
-                file.write(f"\n{result.model_dump_json()}")  # a torn line never joins the next
+            with explained(folder):
+                append_result(folder, result)
             progress(done, len(todo))
         run = Run(folder, manifest(loaded, models, shaping), [results[q.id] for q in questions])
         _write_json(folder / MANIFEST, run.manifest)  # now that the models have been fetched
