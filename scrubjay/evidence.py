@@ -13,7 +13,6 @@ from scrubjay.records import Box, Record, Span
 
 MAX_CITATION_S = 30.0
 CHAPTERS = "chapters"  # evidence for questions on the whole video, which is cited whole
-ODDS_SCALE = 3.0
 SURE = 0.88
 
 
@@ -79,13 +78,13 @@ class Evidence(BaseModel):
 
 
 def to_score(log_odds: float) -> float:
-    """Log-odds as a score, flattened so that strong matches still differ."""
-    return 1 / (1 + math.exp(-log_odds / ODDS_SCALE))
+    """Calibrated log-odds as a probability."""
+    return 1 / (1 + math.exp(min(-log_odds, 700)))  # beyond which exp overflows
 
 
 def to_log_odds(score: float) -> float:
     score = min(max(score, 1e-6), 1 - 1e-6)
-    return ODDS_SCALE * math.log(score / (1 - score))
+    return math.log(score / (1 - score))
 
 
 class Citation(BaseModel):

@@ -7,8 +7,8 @@ import numpy as np
 from scrubjay.evidence import Evidence, to_log_odds
 from scrubjay.plan import Plan
 
-MATCH_MARGIN = 5.0  # in log-odds: a frame this far behind the best shows something else
-NO_MATCH = -6.0
+MATCH_MARGIN = 5 / 3  # in log-odds: a frame this far behind the best shows something else
+NO_MATCH = 0.1192  # a probability
 DIP_S = 4.0  # a showing survives a weaker match for this long
 EDGE_S = 12.0  # of a showing, for its first or last moment
 MAX_COUNTED = 40  # frames in which individuals are counted
@@ -21,7 +21,7 @@ def appearances(frames: Sequence[Evidence]) -> list[list[Evidence]]:
     reach_s = dip_s = -np.inf  # how far the last run has got, and how far a dip in it may last
     for frame in sorted(frames, key=lambda e: e.start_s):
         odds, joins = to_log_odds(frame.score), frame.start_s <= reach_s + 1e-3
-        if odds > max(best - MATCH_MARGIN, NO_MATCH):
+        if odds > best - MATCH_MARGIN and frame.score > NO_MATCH:
             if not joins:
                 runs.append([])
             runs[-1].append(frame)

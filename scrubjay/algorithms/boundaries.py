@@ -1,6 +1,6 @@
 """Where one event ends and the next begins, by StreamRAG's depth score."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -33,11 +33,14 @@ def is_boundary(similarities: Sequence[float], *, cut: bool) -> bool:
     return bool(scores[-2] > max(scores.mean() + DEVIATIONS * scores.std(), _floor(cut)))
 
 
-def scenes(embeddings: Sequence[Record]) -> list[Span]:
-    """Stretches with no boundary in them, however long, up to the newest frame."""
+def scenes(embeddings: Sequence[Record], likeness: Callable[[float], float]) -> list[Span]:
+    """Stretches with no boundary in them, however long, up to the newest frame.
+
+    `likeness` takes the embedding's cosines to the scale that the floors are on.
+    """
     starts = [embeddings[0].start_s] if embeddings else []
     for before, after in pairwise(embeddings):
-        depth = (2 * (1 - similarity(before, after))) ** 2
+        depth = (2 * (1 - likeness(similarity(before, after)))) ** 2
         if depth > _floor(after.data.get("cut", False)) or after.start_s > before.end_s:
             starts.append(after.start_s)
     return [Span(*edges) for edges in pairwise([*starts, *(e.end_s for e in embeddings[-1:])])]

@@ -73,9 +73,12 @@ def spread(features: Floats, weights: Floats, count: int) -> list[int]:
     return chosen
 
 
-def unusual(features: Floats, weights: Floats, count: int) -> list[int]:
-    """The frames least like what is on screen for most of the time."""
-    closeness = np.exp(20 * (features @ features.T - 1)) @ weights
+def unusual(features: Floats, weights: Floats, count: int, unit: float = 1.0) -> list[int]:
+    """The frames least like what is on screen for most of the time.
+
+    `unit` is the fall in cosine from the same picture to one with no likeness.
+    """
+    closeness = np.exp(20 / unit * (features @ features.T - 1)) @ weights
     return relevant(-np.log(closeness + 1e-9), features, count, margin=1.0)
 
 

@@ -20,9 +20,8 @@ from scrubjay.tooling.retrieval import judged, lines_around
 JUDGED = 16  # the fewest passages that the cross-encoder sees
 FRAMES_PER_MOMENT = 30  # one showing has many frames that match
 MAX_WORDS = 32
-LOOK_EVEN_ODDS = -4.0  # the image embedding is stricter than the cross-encoder
-LOOK_MARGIN = 6.0  # in log-odds: a frame this far behind the best shows something else
-UNJUDGED = 0.15  # off the cosine of a passage that the cross-encoder cannot read
+LOOK_MARGIN = 2.0  # in log-odds: a frame this far behind the best shows something else
+UNJUDGED = 0.15  # off the likeness of a passage that the cross-encoder cannot read
 FAR_BEHIND = 0.5  # of the best score
 RELEVANT = {"words": 0.33, "look": 0.25}
 
@@ -81,6 +80,8 @@ def _by_words(query: str, finders: list[Finder], models: Models, limit: int) -> 
     vector, count = models.embed_text([query])[0], max(JUDGED, limit + limit // 2)
     words = (keywords(query) or terms(query))[:MAX_WORDS]
     matches = [m for finder in finders for m in finder.find("words", vector, words, 3 * count)]
+    likeness = models.scale("text_likeness").apply
+    matches = [match._replace(similarity=likeness(match.similarity)) for match in matches]
     matches.sort(key=lambda match: (-(match.similarity + match.overlap), match))
     # A slide that stays up beside a clock is one moment, however many records it makes.
     distinct: dict[tuple[object, ...], tuple[Match, str]] = {}
@@ -101,11 +102,11 @@ def _by_words(query: str, finders: list[Finder], models: Models, limit: int) -> 
 
 
 def _by_look(query: str, finders: list[Finder], models: Models, limit: int) -> list[Scored]:
-    embedder = models.image_embedding
-    vector, count = embedder.embed_texts([query])[0], FRAMES_PER_MOMENT * limit
+    vector, count = models.image_embedding.embed_texts([query])[0], FRAMES_PER_MOMENT * limit
     frames = [match for finder in finders for match in finder.find("look", vector, (), count)]
-    odds = embedder.log_odds(np.array([frame.similarity for frame in frames], np.float32))
-    scored = [(to_score(float(o) - LOOK_EVEN_ODDS), f) for o, f in zip(odds, frames, strict=True)]
+    cosines = np.array([frame.similarity for frame in frames], np.float32)
+    odds = models.match_odds(cosines, "search_match")
+    scored = [(to_score(float(o)), f) for o, f in zip(odds, frames, strict=True)]
     close = odds > odds.max(initial=-np.inf) - LOOK_MARGIN
     return list(_best_of_each_run(list(compress(scored, close))))
 

@@ -12,9 +12,12 @@ from typing import Any
 
 from scrubjay.errors import ModelError
 from scrubjay.models import roles
+from scrubjay.models.calibration import DEFAULTS, TABLES, Scale, Score
 from scrubjay.models.cards import Card, card_of
+from scrubjay.models.fitting import composed, fit_of_named, fit_of_object
 from scrubjay.models.hub import ADAPTER_WEIGHTS, fetch
 from scrubjay.models.loading import LOADING, explained_load
+from scrubjay.models.probes import PROBES
 from scrubjay.models.profiles import Profile, choose_profile
 from scrubjay.models.remote import connect, full_name, is_remote
 from scrubjay.records import SAMPLE_RATE, Floats, Sound, Span
@@ -39,6 +42,7 @@ class Models:
         self.settings = settings
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
         self.threads = settings.threads or cores or 1
+        self._scales: dict[Score, Scale] = {}
 
     @cached_property
     def profile(self) -> Profile:
@@ -156,6 +160,16 @@ class Models:
     def embed_text(self, texts: Sequence[str]) -> Floats:
         return self.text_embedding.embed(texts)
 
+    def scale(self, score: Score) -> Scale:
+        """What a raw score means. A model with no table is first run on the bundled samples."""
+        if score not in self._scales:
+            self._scales[score] = self._find_scale(score)
+        return self._scales[score]
+
+    def match_odds(self, cosines: Floats, score: Score = "match") -> Floats:
+        """The calibrated log-odds that texts describe pictures, from their embeddings' cosines."""
+        return self.scale(score).apply(self.image_embedding.log_odds(cosines))
+
     def warm_up(self, role: str) -> None:
         """Loads a role and runs it once, since a model's first call is several times slower."""
         model = getattr(self, role)
@@ -190,6 +204,19 @@ class Models:
         """Drops what the loaded models remember of earlier frames and texts."""
         for model in list(_loaded.values()):
             getattr(model, "forget", lambda: None)()
+
+    def _find_scale(self, score: Score) -> Scale:
+        probe, default = PROBES[score], DEFAULTS[score]
+        chosen, role = self._chosen(probe.role), probe.role
+        named = isinstance(chosen, str | Path) and not is_remote(chosen)
+        if role == "vision" and not (named or isinstance(chosen, roles.Reviser)):
+            return default  # it may charge for each call, so its word is taken as it stands
+        name, cache = self.name(role), self.settings.model_cache
+        if not named:
+            return composed(fit_of_object(probe, name, chosen), default)
+        if score in TABLES.get(name, ()):
+            return TABLES[name][score]
+        return composed(fit_of_named(probe, name, cache, lambda: getattr(self, role)), default)
 
     def _chosen(self, role: str) -> Any:
         chosen = getattr(self.settings, f"{role}_model")

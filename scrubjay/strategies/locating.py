@@ -17,6 +17,7 @@ from scrubjay.plan import Plan, Request, When
 from scrubjay.question import Asked, Turn
 from scrubjay.records import Record, Span, vectors
 from scrubjay.text import terms
+from scrubjay.tooling.retrieval import calibrated
 from scrubjay.tools.embedding import EMBEDDING
 
 EDGE_SHARE, EDGE_S = 0.1, (5.0, 60.0)  # how much of a video is its start or its end
@@ -27,8 +28,8 @@ NEXT_S = 15.0
 BRIEF_S = 1.0  # a scene shorter than this is a transition
 LONG_TAKE_S = 60.0  # and one longer than this holds many moments
 SAID_SCORE = 0.3
-SEEN_LOG_ODDS = -7.0
-FADES = 7.0  # in log-odds from its peak, where an event is over
+SEEN = 0.0884  # a probability
+FADES = 7 / 3  # in log-odds from its peak, where an event is over
 
 NOWHERE = Span(0.0, 0.0)
 
@@ -104,38 +105,42 @@ def _locate(
         length_s = float(np.clip(EDGE_SHARE * now_s, *EDGE_S))
         edge = Span(0, length_s) if when.kind == "start" else Span(now_s - length_s, now_s)
         if plan.goal == "scene":
-            parts = [r.span for r in view.records("speech")] if words else _scenes(view, edge)
+            parts = (
+                [r.span for r in view.records("speech")] if words else _scenes(view, models, edge)
+            )
             edge = parts[0 if when.kind == "start" else -1] if parts else edge
         return edge, []
     if when.kind == "now":
         if not asked.live:
             return None
         recent = Span(now_s - (JUST_SAID_S if words else NOW_S), now_s)
-        shots = [] if words else scenes(view.records(EMBEDDING, recent))
+        shots = [] if words else _shots(view.records(EMBEDDING, recent), models)
         return Span(max([recent.start_s, *(shot.start_s for shot in shots)]), now_s), []
 
     if not when.anchor and followed and followed.video == asked.video:
-        anchor: Evidence | None = _moment(followed, view, words=words and when.kind != "during")
+        anchor: Evidence | None = _moment(
+            followed, view, models, words=words and when.kind != "during"
+        )
     elif not when.anchor:
-        current = scenes(view.records(EMBEDDING))[-1:]
+        current = _shots(view.records(EMBEDDING), models)[-1:]
         anchor = Evidence(start_s=current[0].start_s, end_s=now_s) if current else None
     else:
-        anchor = _said(when.anchor, view) if when.said or words else None
+        anchor = _said(when.anchor, view, models) if when.said or words else None
         anchor = anchor or (None if when.said else _seen(when.anchor, view, models))
     if anchor is None:
         return None
     cited = [anchor] if when.anchor else []
     if when.kind == "during":
         return anchor.span, cited
-    beside = _beside(anchor.span, plan, view)
+    beside = _beside(anchor.span, plan, view, models)
     return None if beside is None else (beside, cited)
 
 
-def _moment(cited: Citation, view: View, *, words: bool) -> Evidence:
+def _moment(cited: Citation, view: View, models: Models, *, words: bool) -> Evidence:
     """What an earlier answer cited: the words themselves, or the scene that they are in."""
     span = Span(cited.start_s, cited.end_s)
     middle_s = sum(span) / 2 if cited.frame_s is None else cited.frame_s
-    shots = [] if words and cited.track == "speech" else scenes(view.records(EMBEDDING))
+    shots = [] if words and cited.track == "speech" else _shots(view.records(EMBEDDING), models)
     shot = next((shot for shot in shots if shot.start_s <= middle_s < shot.end_s), span)
     if shot.end_s - shot.start_s < LONG_TAKE_S:
         span = shot
@@ -174,8 +179,12 @@ def _is_mentioned(stamp: str, view: View) -> bool:
     return any(re.search(alone, hit.record.text) for hit in hits)
 
 
-def _said(words: str, view: View) -> Evidence | None:
-    hits = [(h, track) for track in ("speech", "text") for h in view.search(track, words, limit=3)]
+def _said(words: str, view: View, models: Models) -> Evidence | None:
+    hits = [
+        (h, track)
+        for track in ("speech", "text")
+        for h in calibrated(models, view.search(track, words, limit=3))
+    ]
     if not hits:
         return None
     phrase = " ".join(terms(words))
@@ -193,25 +202,23 @@ def _seen(thing: str, view: View, models: Models) -> Evidence | None:
     records = view.records(EMBEDDING)
     if not records:
         return None
-    embedder = models.image_embedding
-    odds = embedder.log_odds(vectors(records) @ embedder.embed_texts([thing])[0])
+    odds = models.match_odds(vectors(records) @ models.image_embedding.embed_texts([thing])[0])
     peak = int(odds.argmax())
-    if odds[peak] < SEEN_LOG_ODDS:
+    if (chance := to_score(float(odds[peak]))) < SEEN:
         return None
-    span = _extent(records, odds, peak)
+    span = _extent(records, _shots(records, models), odds, peak)
     return Evidence(
         start_s=span.start_s,
         end_s=span.end_s,
         frame_s=records[peak].start_s,
         track="frames",
-        score=min(0.5, to_score(float(odds[peak]))),
+        score=min(0.5, chance),
     )
 
 
-def _extent(records: list[Record], odds: np.ndarray, peak: int) -> Span:
+def _extent(records: list[Record], shots: list[Span], odds: np.ndarray, peak: int) -> Span:
     """The scenes around the peak that still show the thing; in one long take, the frames."""
     starts_s = np.array([record.start_s for record in records])
-    shots = scenes(records)
     shot_of = np.searchsorted([shot.start_s for shot in shots], starts_s, "right") - 1
     shows = odds > odds[peak] - FADES
     own = shot_of == shot_of[peak]
@@ -225,7 +232,7 @@ def _extent(records: list[Record], odds: np.ndarray, peak: int) -> Span:
     return Span(records[first].start_s, records[last].end_s)
 
 
-def _beside(anchor: Span, plan: Plan, view: View) -> Span | None:
+def _beside(anchor: Span, plan: Plan, view: View, models: Models) -> Span | None:
     """What comes just after, or just before: the next sentence, or the next scene."""
     after = plan.when.kind == "after"
     side = Span(anchor.end_s, view.now_s) if after else Span(0.0, anchor.start_s)
@@ -236,7 +243,7 @@ def _beside(anchor: Span, plan: Plan, view: View) -> Span | None:
             if not anchor.start_s <= sum(r.span) / 2 <= anchor.end_s
         ]
     else:
-        parts = _scenes(view, side)
+        parts = _scenes(view, models, side)
     if not parts:
         return None
     part = parts[0 if after else -1]
@@ -246,9 +253,13 @@ def _beside(anchor: Span, plan: Plan, view: View) -> Span | None:
     return Span(max(part.end_s - NEXT_S, limit.start_s), part.end_s)
 
 
-def _scenes(view: View, within: Span) -> list[Span]:
+def _shots(records: list[Record], models: Models) -> list[Span]:
+    return scenes(records, models.scale("picture_likeness").apply) if records else []
+
+
+def _scenes(view: View, models: Models, within: Span) -> list[Span]:
     parts = [
         Span(max(shot.start_s, within.start_s), min(shot.end_s, within.end_s))
-        for shot in scenes(view.records(EMBEDDING, within))
+        for shot in _shots(view.records(EMBEDDING, within), models)
     ]
     return [part for part in parts if part.end_s - part.start_s >= BRIEF_S] or parts

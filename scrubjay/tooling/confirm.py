@@ -1,19 +1,17 @@
 """Asking the vision model whether a frame really shows a thing."""
 
-import math
-
 from scrubjay.index.view import View
+from scrubjay.models.probes import yes_odds
 from scrubjay.models.registry import Models
 from scrubjay.prompts import render
 
 
 def shows(view: View, models: Models, time_s: float, thing: str) -> float:
-    """The log-odds of "yes"."""
-
-    def ask() -> float:
-        image = view.picture(time_s)
-        yes, no = models.vision.choose([image], [ending], ["Yes", "No"])[0]
-        return math.log((yes + 1e-3) / (no + 1e-3))
-
+    """The probability that it does."""
     ending = render("shows", thing=thing)
-    return view.remember(time_s, ["shows", models.name("vision"), ending], ask)
+    raw = view.remember(
+        time_s,
+        ["shows", models.name("vision"), ending],
+        lambda: yes_odds(models.vision, view.picture(time_s), [ending])[0],
+    )
+    return models.scale("confirmation").probability(raw)

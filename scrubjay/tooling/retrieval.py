@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scrubjay.evidence import Evidence, to_score
+from scrubjay.evidence import Evidence
 from scrubjay.index.view import Hit, View
 from scrubjay.models.registry import Models
 from scrubjay.records import EVERYTHING, Record, Span
@@ -15,21 +15,20 @@ from scrubjay.tooling.base import Inquiry
 CANDIDATES = 6  # for the cross-encoder, from each track
 MAX_MENTIONS = 200
 VIDEO_RAG_SIMILARITY = 0.3
-EVEN_ODDS = -2.0  # on the cross-encoder's scale, which is strict with speech
 IRRELEVANT = 0.1
 NEARBY_S = 4.0  # sentences this close belong to one passage
 SCREEN_LINES = 14  # more than this, and a passage is the lines around the best one
 
 
 def retrieve(inquiry: Inquiry, track: str, *, on_screen: bool) -> list[Evidence]:
-    plan, view, span = inquiry.plan, inquiry.view, inquiry.span
+    plan, view, span, models = inquiry.plan, inquiry.view, inquiry.span, inquiry.models
 
     if inquiry.method.retrieval == "everything":
         return [Evidence.of(record, score=0.5) for record in view.records(track, span)]
     if inquiry.method.retrieval in ("threshold", "nearest"):
         least = VIDEO_RAG_SIMILARITY if inquiry.method.retrieval == "threshold" else 0
         asked = " ".join(dict.fromkeys([inquiry.question, inquiry.request]))
-        hits = view.search(track, asked, span, limit=64, by_words=False)
+        hits = calibrated(models, view.search(track, asked, span, limit=64, by_words=False))
         return [Evidence.of(h.record, score=h.similarity) for h in hits if h.similarity > least]
     if plan.goal in ("scene", "list"):  # nothing to search for: all that the span holds is evidence
         return [
@@ -49,6 +48,7 @@ def retrieve(inquiry: Inquiry, track: str, *, on_screen: bool) -> list[Evidence]
         hits = _distinct(view.search(track, query, span, limit=3 * limit), query)[:limit]
         if plan.goal == "fact":  # the right record may share more with an option than the question
             hits += _naming_an_option(inquiry, track, span, hits)
+        hits = calibrated(models, hits)
         wanted = " ".join([query, *inquiry.options])
         passages = [
             lines_around(hit.record.text, wanted) if on_screen else hit.record.text for hit in hits
@@ -60,6 +60,11 @@ def retrieve(inquiry: Inquiry, track: str, *, on_screen: bool) -> list[Evidence]
                 context = passage if on_screen else _with_neighbours(view, track, hit.record, span)
                 evidence.append(Evidence.of(hit.record, score=score, context=context, query=number))
     return evidence
+
+
+def calibrated(models: Models, hits: Sequence[Hit]) -> list[Hit]:
+    """With each cosine as a likeness, which means the same for every text embedding."""
+    return [h._replace(similarity=models.scale("text_likeness").apply(h.similarity)) for h in hits]
 
 
 def _naming_an_option(inquiry: Inquiry, track: str, span: Span, known: list[Hit]) -> list[Hit]:
@@ -85,7 +90,9 @@ def judged(
     odds = models.relevance.relevance(query, [passages[i][0] for i in english]) if english else ()
     for i, log_odds in zip(english, odds, strict=True):
         # The embeddings forgive a misheard or reworded sentence that the cross-encoder drops.
-        scores[i] = max(to_score(float(log_odds) - EVEN_ODDS), passages[i][2] - 0.15)
+        scores[i] = max(
+            models.scale("relevance").probability(float(log_odds)), passages[i][2] - 0.15
+        )
     return scores
 
 

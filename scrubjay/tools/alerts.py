@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scrubjay.evidence import to_score
 from scrubjay.records import Floats, Record
 from scrubjay.text import keywords, terms
 from scrubjay.tooling.base import NEVER_SKIP, Feed, Tool
 from scrubjay.tooling.confirm import shows
 from scrubjay.tools.embedding import EMBEDDING
 
-# In the image embedding's log-odds. Between the first two, the vision model decides.
-CERTAIN, POSSIBLE, GONE = -0.5, -6.5, -9.5
-CONFIRMED = 0.8  # in the vision model's log-odds
+# Probabilities, by the image embedding. Between the first two, the vision model decides.
+CERTAIN, POSSIBLE, GONE = 0.4584, 0.1028, 0.0404
+CONFIRMED = 0.69  # by the vision model
 SAME_PICTURE = 0.92
 OVER_AFTER_S = 5.0  # how long a thing must be gone before it can occur again
 SAME_MEANING = 0.6
@@ -114,24 +115,26 @@ class _Alerts(Tool):
 
 class _Pictures(_Alerts):
     def observe(self, feed: Feed) -> Iterator[Record]:
-        embedder = feed.models.image_embedding
-        targets = embedder.embed_texts([condition.target for condition in self._conditions])
+        models = feed.models
+        targets = models.image_embedding.embed_texts([c.target for c in self._conditions])
+        likeness = models.scale("picture_likeness").apply
         refuted: dict[Condition, Floats] = {}
         for record in feed.records():
             if (vector := record.vector) is None or record.start_s < self._from_s:
                 continue
-            all_odds = embedder.log_odds(targets @ vector)
-            for (condition, state), odds in zip(self._conditions.items(), all_odds, strict=True):
+            chances = map(to_score, models.match_odds(targets @ vector).tolist())
+            for (condition, state), chance in zip(self._conditions.items(), chances, strict=True):
                 if self.reads in state.showing and not record.data.get("cut"):
-                    holds = odds > GONE
-                elif POSSIBLE < odds < CERTAIN:
-                    again = condition in refuted and refuted[condition] @ vector > SAME_PICTURE
-                    asked = feed.view, feed.models, record.start_s, condition.target
+                    holds = chance > GONE
+                elif POSSIBLE < chance < CERTAIN:
+                    last = refuted.get(condition)
+                    again = last is not None and likeness(float(last @ vector)) > SAME_PICTURE
+                    asked = feed.view, models, record.start_s, condition.target
                     holds = not again and shows(*asked) > CONFIRMED
                     if not (holds or again):
                         refuted[condition] = vector
                 else:
-                    holds = odds >= CERTAIN
+                    holds = chance >= CERTAIN
                 if state.update(self.reads, record.start_s, holds=bool(holds)):
                     yield self._fire(condition, record.start_s, "frames")
 
@@ -143,7 +146,8 @@ class _Words(_Alerts):
             if record.start_s < self._from_s:
                 continue
             said = set(terms(record.text))
-            meanings = targets @ feed.models.embed_text([record.text])[0]
+            cosines = targets @ feed.models.embed_text([record.text])[0]
+            meanings = feed.models.scale("text_likeness").apply(cosines)
             for (condition, state), meaning in zip(self._conditions.items(), meanings, strict=True):
                 wanted = keywords(condition.target) or terms(condition.target)
                 present = [{w, f"{w}s", w.removesuffix("s")} & said != set() for w in wanted]

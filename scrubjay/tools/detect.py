@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from scrubjay.algorithms.scene_graph import describe, merge
-from scrubjay.evidence import Evidence
+from scrubjay.evidence import Evidence, to_score
 from scrubjay.index.view import View
 from scrubjay.letterbox import trim_bars
 from scrubjay.models.registry import Models
@@ -13,7 +13,7 @@ from scrubjay.records import Box
 from scrubjay.tooling.base import Inquiry, Tool
 from scrubjay.tools.embedding import EMBEDDING
 
-LIKELY_LOG_ODDS = -4.0  # stands in for Video-RAG's CLIP similarity of 0.3
+LIKELY = 0.2086  # a probability that stands in for Video-RAG's CLIP similarity of 0.3
 
 
 class Detect(Tool):
@@ -59,17 +59,22 @@ def boxes_at(view: View, models: Models, time_s: float, objects: Sequence[str]) 
         ]
 
     found = view.remember(time_s, ["detect", models.name("detection"), list(objects)], detect)
-    return merge([Box(*box) for box in found])
+    boxes = [Box(*box) for box in found]
+    return merge(
+        [b._replace(score=min(1.0, models.scale("detection").apply(b.score))) for b in boxes]
+    )
 
 
 def _likely(inquiry: Inquiry, frames: list[Evidence]) -> list[Evidence]:
     """Frames that nothing has ranked are worth detecting in only if they resemble an object."""
-    embedder = inquiry.models.image_embedding
-    names = embedder.embed_texts([f"a picture of {name}" for name in inquiry.plan.objects])
+    models = inquiry.models
+    names = models.image_embedding.embed_texts(
+        [f"a picture of {name}" for name in inquiry.plan.objects]
+    )
     records = [inquiry.view.record_at(EMBEDDING, frame.frame_s or 0.0) for frame in frames]
     return [
         frame
         for frame, record in zip(frames, records, strict=True)
         if record and record.vector is not None
-        if np.max(embedder.log_odds(names @ record.vector)) > LIKELY_LOG_ODDS
+        if to_score(float(np.max(models.match_odds(names @ record.vector)))) > LIKELY
     ]

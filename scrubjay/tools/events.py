@@ -25,7 +25,8 @@ class Events(Tool):
                 previous = current
                 state.update(start_s=current.start_s, window=[1.0], opened="start")
             # An unchanged picture repeats its embedding, so that the window runs at a fixed rate.
-            state["window"] = [*state["window"][1 - WINDOW :], similarity(previous, current)]
+            likeness = feed.models.scale("picture_likeness").apply(similarity(previous, current))
+            state["window"] = [*state["window"][1 - WINDOW :], likeness]
             cut = previous.data.get("cut", False)
             if is_boundary(state["window"], cut=cut) and previous.start_s > state["start_s"]:
                 yield _close(state, previous.start_s, "boundary")

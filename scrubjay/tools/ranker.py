@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from scrubjay.evidence import Evidence, to_score
-from scrubjay.models.roles import ImageEmbedder, VisualTokens
+from scrubjay.models.registry import Models
+from scrubjay.models.roles import VisualTokens
 from scrubjay.plan import Plan
 from scrubjay.prompts import render
 from scrubjay.records import Floats, Record, vectors
@@ -38,7 +39,7 @@ class Ranker(Tool):
         everything = plan.look in ("all", "first", "last") or method.selection == "windows"
         telling = len(plan.queries) == 1 and method.routing and plan.goal == "fact"
         options = [f"{inquiry.question} {option}" for option in inquiry.options if telling]
-        scored = log_odds(plan, options, inquiry.models.image_embedding, vectors(records))
+        scored = log_odds(plan, options, inquiry.models, vectors(records))
         for number, (odds, by_option) in enumerate(scored):
             best = np.argsort(-odds, kind="stable")[: ALL_CANDIDATES if everything else CANDIDATES]
             frames = [
@@ -47,7 +48,7 @@ class Ranker(Tool):
                     records[i],
                     score=to_score(float(odds[i])),
                     query=number,
-                    option_odds=[] if by_option is None else by_option[i].round(2).tolist(),
+                    option_odds=[] if by_option is None else by_option[i].tolist(),
                 )
                 for i in best
             ]
@@ -64,13 +65,14 @@ def frame_evidence(inquiry: Inquiry, record: Record, **fields: Any) -> Evidence:
 
 
 def log_odds(
-    plan: Plan, options: list[str], embedder: ImageEmbedder, frames: Floats
+    plan: Plan, options: list[str], models: Models, frames: Floats
 ) -> Iterator[tuple[Floats, Floats | None]]:
     """For each query, every frame's relevance, and how well it fits each option."""
     single = len(plan.queries) == 1
     phrases = [axis.phrase for axis in plan.axes if axis.phrase and single]
     texts = list(dict.fromkeys([*plan.queries, *phrases, *options]))
-    odds = dict(zip(texts, embedder.log_odds(embedder.embed_texts(texts) @ frames.T), strict=True))
+    cosines = models.image_embedding.embed_texts(texts) @ frames.T
+    odds = dict(zip(texts, models.match_odds(cosines), strict=True))
     for query in plan.queries:
         relevance = odds[query]
         if phrases:

@@ -17,11 +17,12 @@ from scrubjay.tools.embedding import EMBEDDING
 from scrubjay.tools.events import EVENTS
 from scrubjay.tools.ranker import frame_evidence
 
-MARGIN = 3.0  # in log-odds: a frame this far behind the best is irrelevant
-CLEAR_MATCH = -2.0
+MARGIN = 1.0  # in log-odds: a frame this far behind the best is irrelevant
+CLEAR_MATCH = 0.3392  # a probability
+VISION_SHARE = 2 / 3  # of the vision model's log-odds, added to a weak match's
 RIVALS, SAME_SCENE = 3, 0.8
 LISTED = 12  # scenes looked at for a list of things that are seen
-RECENCY = 1.5  # on a stream, what the newest frame gains over one long past
+RECENCY = 0.5  # on a stream, the log-odds that the newest frame gains over one long past
 RECENT_S = 10.0
 SPARE = 2  # frames beyond those shown to the vision model, which the cheaper checks use
 BURST_S = 2.0  # each side of the best moment
@@ -103,14 +104,14 @@ def _best(inquiry: Inquiry, frames: list[Evidence], count: int) -> list[Evidence
 def _confirmed(inquiry: Inquiry, frames: list[Evidence]) -> Evidence:
     """The one frame for a query. If its match is weak, the vision model weighs the best few."""
     best = max(frames, key=lambda e: e.score)
-    if to_log_odds(best.score) > CLEAR_MATCH or not inquiry.method.second_look:
+    if best.score > CLEAR_MATCH or not inquiry.method.second_look:
         return best
     close = [e for e in frames if to_log_odds(e.score) > to_log_odds(best.score) - MATCH_MARGIN]
 
     def weighed(frame: Evidence) -> Evidence:
         thing = inquiry.plan.queries[frame.query]
-        odds = shows(inquiry.view, inquiry.models, frame.frame_s or 0.0, thing)
-        return frame.model_copy(update={"score": to_score(to_log_odds(frame.score) + 2 * odds)})
+        odds = to_log_odds(shows(inquiry.view, inquiry.models, frame.frame_s or 0.0, thing))
+        return frame.but(score=to_score(to_log_odds(frame.score) + VISION_SHARE * odds))
 
     return max(map(weighed, _unlike(inquiry, close, RIVALS)), key=lambda e: e.score)
 
@@ -120,8 +121,9 @@ def _unlike(inquiry: Inquiry, frames: list[Evidence], count: int) -> list[Eviden
     if not (frames := sorted(frames, key=lambda e: -e.score)):
         return []
     features, chosen = _features(inquiry, frames), [0]
+    likeness = inquiry.models.scale("picture_likeness").apply
     for i in range(1, len(frames)):
-        if len(chosen) < count and (features[chosen] @ features[i]).max() < SAME_SCENE:
+        if len(chosen) < count and likeness(features[chosen] @ features[i]).max() < SAME_SCENE:
             chosen.append(i)
     return [frames[i] for i in chosen]
 
@@ -164,10 +166,12 @@ def _overview(inquiry: Inquiry, span: Span, count: int) -> list[Evidence]:
     stride = -(-len(records) // MAX_COVERED)
     lengths_s = np.array([frame.end_s - frame.start_s + 0.01 for frame in frames], np.float32)
     weights = np.add.reduceat(lengths_s, range(0, len(frames), stride))
-    choose = selection.unusual if inquiry.plan.look == "unusual" else selection.spread
-    if inquiry.plan.look == "coverage":
-        count *= 2
-    chosen = choose(vectors(records[::stride]), weights, count)
+    features, look = vectors(records[::stride]), inquiry.plan.look
+    if look == "unusual":
+        unit = inquiry.models.scale("picture_likeness").unit
+        chosen = selection.unusual(features, weights, count, unit)
+    else:
+        chosen = selection.spread(features, weights, 2 * count if look == "coverage" else count)
     return [_ranked(frames[i * stride], place) for place, i in enumerate(chosen)]
 
 

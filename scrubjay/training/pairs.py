@@ -74,7 +74,8 @@ def topics(
         return
     pictures, spans = vectors(records), np.array([record.span for record in records])
     times_s = spans[:, 0]
-    shot_of = np.searchsorted([shot.start_s for shot in scenes(records)], times_s, "right")
+    shots = scenes(records, models.scale("picture_likeness").apply)
+    shot_of = np.searchsorted([shot.start_s for shot in shots], times_s, "right")
     for question in questions:
         plan = plan_by_rules(question.question, question.options, [], live=False)
         right = np.zeros(len(records), bool)
@@ -83,7 +84,7 @@ def topics(
         near = np.isin(shot_of, shot_of[right])
         seen = plan.goal == "fact" and plan.source != "words" and plan.when.kind == "any"
         if seen and right.any() and not near.all():
-            [(odds, _)] = log_odds(plan, [], models.image_embedding, pictures)
+            [(odds, _)] = log_odds(plan, [], models, pictures)
             yield Topic(question, video, plan, times_s, pictures, odds, right, near)
 
 

@@ -8,8 +8,6 @@ from scrubjay.records import Floats
 from scrubjay.tools.ranker import GRADES
 from scrubjay.training.pairs import Pair
 
-EVEN_ODDS, ODDS_SCALE = -3.0, 2.0  # of the image embedding
-
 
 def by_model(pair: Pair, view: View, teacher: Models) -> Floats:
     """Cached beside the index, so a run that resumes asks nothing twice."""
@@ -25,8 +23,8 @@ def by_embedding(pair: Pair, models: Models) -> Floats:
     """The suite's spans choose 4 to 5 or 1 to 3, and each axis's phrase places it there."""
     plan, embedder = pair.topic.plan, models.image_embedding
     phrases = embedder.embed_texts([axis.phrase or plan.queries[0] for axis in plan.axes])
-    odds = embedder.log_odds(phrases @ pair.topic.pictures[pair.frame])
-    fit = 1 / (1 + np.exp((EVEN_ODDS - odds) / ODDS_SCALE))
+    odds = models.match_odds(phrases @ pair.topic.pictures[pair.frame], "teaching_match")
+    fit = 1 / (1 + np.exp(-odds))
     return spread_over_grades(4 + fit if pair.is_right else 1 + 2 * fit)
 
 

@@ -60,6 +60,11 @@ def server(monkeypatch):
         yield server
 
 
+def test_a_server_is_not_charged_for_a_calibration(server):
+    scale = Models(Settings(vision_model=server.url)).scale("confirmation")
+    assert (scale.probability(0.0), server.seen) == (0.5, [])
+
+
 def choose(model):
     return model.choose([photo("cat"), photo("coffee")], ["Which?"], "AB")[0].round(2).tolist()
 

@@ -9,11 +9,9 @@ import torch
 import transformers
 from PIL.Image import Image
 
+from scrubjay.models.calibration import DINO_CUT, OWL_CUT
 from scrubjay.models.runtime import Runtime
 from scrubjay.records import Box
-
-OWL_THRESHOLD = 0.1  # each model's own recommended cut
-DINO_THRESHOLD = 0.35
 
 
 class ZeroShotDetector:
@@ -24,6 +22,7 @@ class ZeroShotDetector:
         )
         self._lock = threading.Lock()
         self._grounding = "GroundingDino" in type(self._processor).__name__
+        self.cut = DINO_CUT if self._grounding else OWL_CUT
         # Grounding DINO's deformable attention mixes precisions unless all of it is single.
         dtype = torch.float32 if self._grounding else runtime.half
         self._model = runtime.load(transformers.AutoModelForZeroShotObjectDetection, folder, dtype)
@@ -33,7 +32,7 @@ class ZeroShotDetector:
             scores, boxes = (self._ground if self._grounding else self._match)(image, objects)
         best, which = scores.float().max(dim=-1)
         found = []
-        for i in (best > (DINO_THRESHOLD if self._grounding else OWL_THRESHOLD)).nonzero()[:, 0]:
+        for i in (best > self.cut).nonzero()[:, 0]:
             x, y, width, height = boxes[i].float().tolist()
             edges = (x - width / 2, y - height / 2, x + width / 2, y + height / 2)
             left, top, right, bottom = (round(min(max(edge, 0.0), 1.0), 4) for edge in edges)

@@ -11,11 +11,11 @@ import torch
 import transformers
 from PIL.Image import Image
 
+from scrubjay.models.calibration import CLIP_EVEN_ODDS
 from scrubjay.models.loading import LOADING, explained_load
 from scrubjay.models.runtime import Runtime, Tokenizer, in_batches, unit
 from scrubjay.records import Floats
 
-CLIP_EVEN_ODDS = 0.3  # CLIP has no bias term; Video-RAG counts this cosine as a match
 MAX_QUANTIZED_WEIGHTS = (
     120_000_000  # base-sized towers; larger ones have not been checked in 8 bits
 )

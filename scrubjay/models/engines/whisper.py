@@ -54,13 +54,19 @@ def _in_own_format(folder: Path, cache: Path) -> Path:
     )
 
 
+def has_avx512() -> bool:
+    found = np.show_config("dicts").get("SIMD Extensions", {})
+    usable = {*found.get("baseline", ()), *found.get("found", ())}
+    return bool(usable & {"AVX512_SKX", "X86_V4"})  # its names before numpy 2.4, and since
+
+
 class Whisper:
     def __init__(self, folder: Path, cache: Path, device: str, threads: int) -> None:
         self.folder = _in_own_format(folder, cache)
         kind, _, ordinal = device.partition(":")
         on_gpu = kind in ("auto", "cuda") and ctranslate2.get_cuda_device_count() > 0
         # CTranslate2 leaves its AVX-512 kernels off unless asked.
-        if np._core._multiarray_umath.__cpu_features__.get("AVX512_SKX"):  # type: ignore[attr-defined]
+        if has_avx512():
             os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
         self._workers = 1 if on_gpu else min(threads, 2)
         self._whisper = WhisperModel(

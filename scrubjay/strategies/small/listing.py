@@ -14,7 +14,7 @@ from scrubjay.text import first_sentence, keywords, terms
 from scrubjay.tooling.confirm import shows
 from scrubjay.tooling.retrieval import SCREEN_LINES, lines_around
 
-EXTRACTED = -4.0  # the reader's log-odds
+EXTRACTED = -5.0  # the reader's calibrated log-odds
 OF_THE_KIND = 0.5  # the text model's probability
 SLIDE_LINES = 6  # so few are read together, since a heading says what the rest is
 PART_CHARACTERS = 6000
@@ -59,7 +59,8 @@ def _extracted(case: Case, kind: str, lines: Sequence[Evidence]) -> Iterator[Ite
     passages = [line.context for line in lines]
     extracts = case.models.reader.extract(f"What is the {kind}?", passages)
     for line, passage, extract in zip(lines, passages, extracts, strict=True):
-        for item in _with_its_series(extract.text, passage) if extract.log_odds > EXTRACTED else ():
+        odds = case.models.scale("extract").apply(extract.log_odds)
+        for item in _with_its_series(extract.text, passage) if odds > EXTRACTED else ():
             prompt = render("is_a", passage=passage, item=item, kind=kind)
             is_new = not set(keywords(item)) <= set(terms(f"{kind} {case.asked.question}"))
             if (
@@ -99,6 +100,6 @@ def _parts(lines: Sequence[Evidence]) -> Iterator[list[Evidence]]:
 
 def _seen(case: Case, kind: str) -> Iterator[Item]:
     for frame in sorted(case.frames, key=lambda e: e.start_s):
-        if shows(case.view, case.models, frame.frame_s or 0.0, f"any {kind}") > 0:
+        if shows(case.view, case.models, frame.frame_s or 0.0, f"any {kind}") > 0.5:
             prompt: Prompt = [case.image(frame), render("name_it", kind=kind)]
             yield first_sentence(case.models.vision.generate(prompt, MAX_NAME_TOKENS)), frame

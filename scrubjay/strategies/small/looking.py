@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL.Image import Image
 
-from scrubjay.evidence import Evidence, to_log_odds
+from scrubjay.evidence import Evidence
 from scrubjay.prompts import render
 from scrubjay.records import Floats
 from scrubjay.strategies.case import Case, Reply
@@ -17,10 +17,10 @@ from scrubjay.strategies.small.support import support_in
 from scrubjay.tools.embedding import EMBEDDING
 
 CONFIDENT = 0.9
-EMBEDDING_SHARE = 0.6  # of the image embedding's log-odds, added to the vision model's
-CLEAR_SCENE = 3.0  # a lead in log-odds that needs no vision model
+EMBEDDING_SHARE = 1.8  # of the image embedding's log-odds, added to the vision model's
+CLEAR_SCENE = 1.0  # a lead in log-odds that needs no vision model
 WRITTEN_ODDS = 3.0
-GIST_ODDS = 15.0  # for each unit of cosine between an option and the chapters
+GIST_ODDS = 15.0  # for each unit of likeness between an option and the chapters
 RELEVANT_WORDS = 0.55
 _ASKS_WHEN = re.compile(
     r"(when|at what (time|point)) (is|was|are|were|do|does|did)\b", re.IGNORECASE
@@ -71,12 +71,13 @@ def with_few_frames(case: Case) -> Reply | None:
     if told := [chapter.text for chapter in case.chapters if chapter.text]:
         meanings = case.models.embed_text([*case.options, *told])
         gist = meanings[len(case.options) :].mean(axis=0)
-        odds = odds + GIST_ODDS * meanings[: len(case.options)] @ gist / np.linalg.norm(gist)
+        cosines = meanings[: len(case.options)] @ gist / np.linalg.norm(gist)
+        odds = odds + GIST_ODDS * case.models.scale("text_likeness").apply(cosines)
         used = [*case.chapters, *used]
     if (from_boxes := box_odds(case)) is not None:
         odds = odds + from_boxes
     confidence = 1 / np.exp(odds - odds.max()).sum()
-    absent = case.plan.when.kind == "any" and to_log_odds(best) < NOT_SHOWN
+    absent = case.plan.when.kind == "any" and best < NOT_SHOWN
     return Reply(
         option=int(odds.argmax()), used=used, found=not absent, unsure=bool(confidence < CONFIDENT)
     )
@@ -98,9 +99,8 @@ def _fit(case: Case, frames: Sequence[Evidence]) -> Floats:
     if not vectors or case.plan.look == "motion":
         return np.zeros(len(case.options), np.float32)
     lead = "" if case.plan.goal == "scene" else f"{case.asked.question} "
-    embedder = case.models.image_embedding
-    texts = embedder.embed_texts([lead + option for option in case.options])
-    return embedder.log_odds(np.array(vectors) @ texts.T).mean(axis=0)
+    texts = case.models.image_embedding.embed_texts([lead + option for option in case.options])
+    return case.models.match_odds(np.array(vectors) @ texts.T).mean(axis=0)
 
 
 def _spelled_out(case: Case, frames: Sequence[Evidence]) -> Floats:

@@ -1,7 +1,7 @@
 """Which of the evidence counts as an occurrence of a query."""
 
 from scrubjay.algorithms.appearances import NO_MATCH
-from scrubjay.evidence import Evidence, to_log_odds
+from scrubjay.evidence import Evidence
 from scrubjay.strategies.case import Case
 
 MENTIONED = 0.5  # the score at which words count as being about a query
@@ -17,4 +17,4 @@ def best_for_each(case: Case) -> list[Evidence | None]:
 def matches(item: Evidence) -> bool:
     if item.frame_s is None:
         return item.score >= MENTIONED
-    return to_log_odds(item.score) > NO_MATCH
+    return item.score > NO_MATCH

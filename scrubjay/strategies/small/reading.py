@@ -17,13 +17,13 @@ from scrubjay.strategies.small.support import support_in
 from scrubjay.text import is_english, keywords, terms
 
 PASSAGES = 4
-RELEVANCE_SHARE = 0.5  # of a passage's log-odds, added to the reader's own
+RELEVANCE_SHARE = 1.5  # of a passage's log-odds, added to the reader's own
 ANSWERED = -1.5
 ANSWERED_DESPITE_PICTURE = 2.0  # for a question that is plainly about what is seen
 ANSWERED_BY_OPTION = -9.0  # when the passage also holds one option and not the others
 CLEARLY_ANSWERED, BEYOND_DOUBT = 2.0, 7.0
 SIBLING_MARGIN = 5.0
-SYNONYM, RELATED = 0.65, 0.45  # cosines between single words
+SYNONYM, RELATED = 0.65, 0.45  # likenesses between single words
 MAX_COMPARED_WORDS = 24
 STATED, QUOTABLE = 0.6, 0.45  # evidence scores
 MAX_QUOTED = 6
@@ -98,9 +98,8 @@ def _readings(case: Case, question: str, words: Sequence[Evidence]) -> list[Read
     readings = []
     for item in words:
         [extract] = case.models.reader.extract(question, [item.passage])
-        readings.append(
-            (extract.log_odds + RELEVANCE_SHARE * to_log_odds(item.score) - 1, item, extract)
-        )
+        odds = case.models.scale("extract").apply(extract.log_odds)
+        readings.append((odds + RELEVANCE_SHARE * to_log_odds(item.score), item, extract))
         if readings[0][0] > BEYOND_DOUBT and not _missing(question, words[0].passage):
             break
     return sorted(readings, key=lambda reading: -reading[0])
@@ -125,7 +124,9 @@ def _is_about_another(case: Case, question: str, readings: list[Reading]) -> boo
         return False
     present = keywords(source.passage)[:MAX_COMPARED_WORDS]
     vectors = case.models.embed_text([*missing, *present])
-    nearest = (vectors[: len(missing)] @ vectors[len(missing) :].T).max(axis=1, initial=0)
+    nearest = _likeness(case, vectors[: len(missing)] @ vectors[len(missing) :].T).max(
+        axis=1, initial=0
+    )
     return bool(nearest.min() < (SYNONYM if has_sibling else RELATED))
 
 
@@ -152,7 +153,7 @@ def _option_odds(case: Case, source: Evidence, extract: Extract, support: Floats
     if first > 0.9 and second < 0.6:
         return in_extract
     vectors = case.models.embed_text([extract.text or source.text, *case.options])
-    alike = vectors[1:] @ vectors[0]
+    alike = _likeness(case, vectors[1:] @ vectors[0])
     return _by_letter(case, source.passage) + 2 * in_extract + 2 * support + 3 * alike
 
 
@@ -180,4 +181,9 @@ def _quote(case: Case, words: Sequence[Evidence]) -> Reply:
         return Reply(text, used=words)
     vectors = case.models.embed_text([text, *case.options])
     support = support_in(text, case.options)
-    return Reply(option=int((vectors[1:] @ vectors[0] + support).argmax()), used=words)
+    alike = _likeness(case, vectors[1:] @ vectors[0])
+    return Reply(option=int((alike + support).argmax()), used=words)
+
+
+def _likeness(case: Case, cosines: Floats) -> Floats:
+    return case.models.scale("text_likeness").apply(cosines)

@@ -40,7 +40,7 @@ class Chapters(Tool):
 
 
 def chapters(view: View, models: Models, span: Span) -> list[Evidence]:
-    parts = outline(view, span) if span.end_s > span.start_s else []
+    parts = outline(view, models, span) if span.end_s > span.start_s else []
     return [_chapter(view, models, part) for part in parts]
 
 

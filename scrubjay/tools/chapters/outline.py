@@ -8,6 +8,7 @@ import numpy as np
 
 from scrubjay.algorithms.partition import Doubles, partition, scatter
 from scrubjay.index.view import View
+from scrubjay.models.registry import Models
 from scrubjay.records import Floats, Record, Span, vectors
 from scrubjay.tools.embedding import EMBEDDING
 from scrubjay.tools.events import EVENTS
@@ -21,15 +22,17 @@ TOPIC_SHARE = 0.6  # sentences on one subject differ more than frames of one sce
 TOPIC_TRACKS = ("speech", "caption")
 
 
-def outline(view: View, span: Span) -> list[Span]:
+def outline(view: View, models: Models, span: Span) -> list[Span]:
     places_s = _places(view, span)
     edges_s = np.array([*places_s, span.end_s])
     costs = np.zeros((len(edges_s), len(edges_s)))
+    # A squared distance is twice the fall in cosine, so a likeness's unit scales it too.
     if pictures := view.records(EMBEDDING, span):
-        costs += scatter(*_shown(pictures, edges_s))
+        costs += scatter(*_shown(pictures, edges_s)) / models.scale("picture_likeness").unit
     for track in TOPIC_TRACKS:
         if told := [record for record in view.records(track, span) if record.text]:
-            costs += TOPIC_SHARE * scatter(*_told(told, view.text_vectors(told, track), edges_s))
+            share = TOPIC_SHARE / models.scale("text_likeness").unit
+            costs += share * scatter(*_told(told, view.text_vectors(told, track), edges_s))
     penalty = max(LEAST_PENALTY, PENALTY_PER_ROOT_S * math.sqrt(span.end_s - span.start_s))
     starts_s = [places_s[i] for i in partition(costs, penalty)]
     return [Span(*edges) for edges in pairwise([*starts_s, span.end_s])]
