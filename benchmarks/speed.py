@@ -1,10 +1,11 @@
 """Times Scrubjay beside its baselines, in one run.
 
 python benchmarks/speed.py index VIDEO --peer ENV   a fresh index, beside watch-skill's in ENV
-python benchmarks/speed.py ask SUITE                a question, beside the published pipelines
 python benchmarks/speed.py start VIDEO QUESTION     new processes on an indexed video
 python benchmarks/speed.py scale VIDEO QUESTION     an excerpt, and ten of it end to end
 python benchmarks/speed.py kinds VIDEO              the same footage in harder forms
+
+To time questions beside a preset, run `scrubjay eval --no-cache` for each, then `scrubjay compare`.
 """
 
 import json
@@ -22,8 +23,6 @@ import typer
 from clips import encode, excerpt, frames_of, scrolling_log
 
 import scrubjay
-from scrubjay import evals
-from scrubjay.evals.runner import select
 from scrubjay.index.listing import entries
 from scrubjay.models.registry import ROLES, Models
 
@@ -102,50 +101,6 @@ def index(video: Path, peer: Path | None = None, keep: Path | None = None) -> No
 
 
 @app.command()
-def ask(suite: Path, sample: int = 40, rag_sample: int = 5, slow_s: float | None = None) -> None:
-    """`--slow-s` has qsvideo score only that much of the video, which makes its ratio a lower bound."""
-    chosen = select(evals.load_suite(suite), sample=sample)
-    questions = [
-        {
-            "video": str(suite.parent / q.videos[0]),
-            "question": q.question,
-            "options": q.options,
-            "at": q.at,
-        }
-        for q in chosen
-    ]
-    settings = scrubjay.Settings()
-    for video in {question["video"] for question in questions}:
-        scrubjay.index_video(video)
-    for role in (
-        "vision",
-        "text",
-        "image_embedding",
-        "text_embedding",
-        "relevance",
-        "reader",
-        "detection",
-    ):
-        Models(settings).warm_up(role)
-    times = question_times(settings, questions)
-    ours = median(times)
-    print(f"default: median {ours:.2f} s of {len(times)}")
-    for group in sorted({q.group for q in chosen}):
-        own = [seconds for seconds, q in zip(times, chosen, strict=True) if q.group == group]
-        print(f"  {group}: median {median(own):.2f} s of {len(own)}")
-    spread = questions[:: max(1, len(questions) // rag_sample)][:rag_sample]
-    slow = [
-        question | {"at": slow_s or question["at"]} for question in questions if question["options"]
-    ][:3]
-    for name, switches, asked in (
-        ("video-rag", {}, spread),
-        ("qsvideo", {"scorer": "vlm", "shortlist": None}, slow),
-    ):
-        theirs = median(question_times(settings.but(preset=name, switches=switches), asked))
-        print(f"{name}: median {theirs:.1f} s of {len(asked)}; ratio {theirs / ours:.0f}")
-
-
-@app.command()
 def start(video: Path, questions: list[str], repeats: int = 3) -> None:
     def middle(arguments: list) -> float:
         return median(timed(arguments).seconds for _ in range(repeats))
@@ -156,7 +111,8 @@ def start(video: Path, questions: list[str], repeats: int = 3) -> None:
         print(f"scrubjay {arguments[0]}: {middle([*COMMAND, *arguments]):.2f} s")
     for question in questions:
         which = (
-            "import scrubjay, sys; from scrubjay.models.registry import _loaded; scrubjay.ask(*sys.argv[1:])\n"
+            "import scrubjay, sys; from scrubjay.models.registry import _loaded\n"
+            "scrubjay.ask(*sys.argv[1:])\n"
             "print(*(name for _, name, *_ in _loaded))"
         )
         names = timed([sys.executable, "-c", which, video, question]).output.split()
@@ -169,9 +125,8 @@ def start(video: Path, questions: list[str], repeats: int = 3) -> None:
             middle([sys.executable, "-c", load]),
             middle([*COMMAND, "ask", video, question]),
         )
-        print(
-            f"{question} {whole:.1f} s; loading {roles} alone {floor:.1f} s; ratio {whole / floor:.2f}"
-        )
+        loading = f"loading {roles} alone {floor:.1f} s"
+        print(f"{question} {whole:.1f} s; {loading}; ratio {whole / floor:.2f}")
 
 
 @app.command()

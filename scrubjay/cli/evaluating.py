@@ -85,19 +85,47 @@ def compare(
     options_only: Annotated[
         bool, typer.Option("--options-only", help="Leave out open questions.")
     ] = False,
+    split: Annotated[str | None, typer.Option(help="Only this split.")] = None,
+    kind: Annotated[list[str] | None, typer.Option(help="Only this kind or group.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Compare two runs on the questions that both scored."""
+    """Compare two runs' scores and times, on the questions that both scored."""
     from scrubjay import evals
     from scrubjay.evals import summary
 
-    result = evals.compare(first, second, options_only=options_only)
+    result = evals.compare(first, second, options_only=options_only, split=split, kinds=kind or ())
     if as_json:
-        return say_json(summary.as_json(vars(result)))
+        return say_json(summary.as_json(asdict(result)))
     change, low, high, size = result.difference
-    say(f"{result.first:6.1%}  {first}  ({len(result.only_first)} right only here)")
-    say(f"{result.second:6.1%}  {second}  ({len(result.only_second)} right only here)")
-    return say(f"{change:+6.1%}  on {size} questions; 95% interval {low:+.1%} to {high:+.1%}")
+    one, other = result.sides
+    is_marked = result.measure == "correct"
+    for score, folder, better, side in (
+        (result.first, first, result.only_first, one),
+        (result.second, second, result.only_second, other),
+    ):
+        ahead = (
+            f"{len(better)} right only here" if is_marked else f"ROUGE-1, higher on {len(better)}"
+        )
+        say(f"{score:6.1%}  {folder}  ({ahead})")
+        if is_marked:
+            say(f"        {_shares(side.outcomes)}")
+        times = f"median {side.median_s:.2f} s, {side.total_s:.1f} s in all"
+        say(f"        {side.preset} preset; {times}; cache {'on' if side.cache else 'off'}")
+    say(f"{change:+6.1%}  on {size} questions; 95% interval {low:+.1%} to {high:+.1%}")
+    if result.time_ratio is not None:
+        say(
+            f"On those questions, the second's median time is {result.time_ratio:.2f} times the first's."
+        )
+    say("\nModels:")
+    for role in one.models | other.models:
+        ours, theirs = (side.models.get(role, "none") for side in result.sides)
+        say(f"  {role:<16} {ours}" + (" in both" if ours == theirs else f" against {theirs}"))
+    return None
+
+
+def _shares(outcomes: dict[str, int]) -> str:
+    total = sum(outcomes.values())
+    return ", ".join(f"{count} {name} ({count / total:.0%})" for name, count in outcomes.items())
 
 
 def _show(figures: dict[str, Any]) -> None:
@@ -114,11 +142,7 @@ def _show(figures: dict[str, Any]) -> None:
         say("")
     if figures["accuracy"]:
         for name, counts in (*figures["outcomes_by_group"].items(), ("all", figures["outcomes"])):
-            total = sum(counts.values())
-            shares = (
-                f"{count} {outcome} ({count / total:.0%})" for outcome, count in counts.items()
-            )
-            say(f"{name:<28} {', '.join(shares)}")
+            say(f"{name:<28} {_shares(counts)}")
         say("")
     if len(figures["official"]) > 1:
         say(", ".join(f"{name} {100 * value:.1f}" for name, value in figures["official"].items()))
@@ -128,7 +152,8 @@ def _show(figures: dict[str, Any]) -> None:
         )
         say(f"Median {figures['median_s']:.2f} s a question. Mean by node: {nodes}")
     if figures["not_scored"]:
-        say(f"{figures['not_scored']} not scored: they have no answer, or need --judge.")
+        causes = "they have no answer, need --judge, or lack the `at` that the preset needs"
+        say(f"{figures['not_scored']} not scored: {causes}.")
     _list("questions failed", [f"{id_}: {why}" for id_, why in figures["failed"].items()])
     _list("broken rows", figures["broken"])
 

@@ -171,6 +171,9 @@ def find_video(question: Question, root: str | Path) -> str:
 def _ask_all(
     questions: list[Question], root: str | Path, evaluator: Evaluator, ray: str | None
 ) -> Iterator[Result]:
+    if evaluator.settings.method.is_for_live_questions:
+        yield from (Result(question=question) for question in questions if question.at is None)
+        questions = [question for question in questions if question.at is not None]
     batches = []
     for _, group in groupby(sorted(questions, key=lambda q: q.videos[0]), lambda q: q.videos[0]):
         own = list(group)

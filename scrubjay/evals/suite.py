@@ -45,6 +45,7 @@ class Question(BaseModel):
     split: str = ""
     subtitles: str | None = None
     subtitle_shift_s: float = 0.0
+    sequence: str | None = None  # shared by the questions that a benchmark asks in a row
     source: Row = {}  # what the benchmark's prediction file repeats
 
 

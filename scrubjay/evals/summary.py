@@ -149,42 +149,10 @@ class Run:
         }
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """Over the questions that both runs scored."""
-
-    first: float
-    second: float
-    difference: Estimate  # the first less the second
-    only_first: list[str]  # ids right in one run alone
-    only_second: list[str]
-
-
-def compare(
-    first: Run | str | Path, second: Run | str | Path, *, options_only: bool = False
-) -> Comparison:
-    one, other = (run if isinstance(run, Run) else Run.load(run) for run in (first, second))
-    theirs = {(r.question.id, r.question.question): r.correct for r in other.scored}
-    pairs = [
-        (r.question, r.correct or 0.0, theirs[key] or 0.0)
-        for r in one.scored
-        if (key := (r.question.id, r.question.question)) in theirs
-        if r.question.options or not options_only
-    ]
-    if not pairs:
-        raise InputError(f"{one.folder} and {other.folder} scored no question in common.")
-    cluster_of = clusters([question for question, *_ in pairs])
-    return Comparison(
-        first=sum(a for _, a, _ in pairs) / len(pairs),
-        second=sum(b for *_, b in pairs) / len(pairs),
-        difference=bootstrap([a - b for _, a, b in pairs], [cluster_of[q.id] for q, *_ in pairs]),
-        only_first=[question.id for question, a, b in pairs if a > b],
-        only_second=[question.id for question, a, b in pairs if a < b],
-    )
-
-
 def as_json(value: Any) -> Any:
     """With each estimate's fields named."""
     if isinstance(value, Estimate):
         return value._asdict()
+    if isinstance(value, tuple):
+        return [as_json(item) for item in value]
     return {key: as_json(item) for key, item in value.items()} if isinstance(value, dict) else value

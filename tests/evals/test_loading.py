@@ -8,7 +8,7 @@ from scrubjay.errors import InputError
 from scrubjay.evals import load_suite
 from scrubjay.evals.benchmarks.longvideobench import cues
 from scrubjay.evals.suite import Result
-from scrubjay.evidence import Answer
+from scrubjay.evidence import Answer, Citation
 
 ROWS = [
     {
@@ -269,6 +269,45 @@ def test_streamingbench_passes_on_earlier_turns_and_reads_its_csv(tmp_path):
     table += "Real_sample_12_1,T,Who?,0:01:02,B,\"['A. Al', 'B. Bo']\""
     [row] = load(tmp_path, table, "Real.csv").questions
     assert (row.videos[-1], row.at, row.options) == ("sample_12/video.mp4", 62, ["Al", "Bo"])
+
+
+def test_streamingbench_sequences_are_predicted_as_a_list_of_lists(tmp_path):
+    suite = load(tmp_path, [[streaming(), streaming()], [streaming()]])
+    marked = results(suite, "B", None, None)
+    marked[2].correct = 0.0  # it was asked and failed, where the one before had no video
+    assert [
+        [question.get("Scrubjay") for entry in sequence for question in entry["questions"]]
+        for sequence in suite.benchmark.predictions(marked)
+    ] == [["B", None], ["?"]]
+
+
+@pytest.mark.parametrize(
+    ("fired_s", "right"), [([], False), ([1, 30], True), ([9, 30], False), ([2], True)]
+)
+def test_the_last_turn_of_a_proactive_prediction_is_the_first_firing(tmp_path, fired_s, right):
+    suite = load(tmp_path, [streaming(ground_truth_time_stamp="0:00", ground_truth_output="Go")])
+    cited = [Citation(video="v", start_s=s, end_s=s, track="t", text="") for s in fired_s]
+    answer = Answer(text="Go" if cited else "", found=bool(cited), citations=cited)
+    result = Result(question=suite.questions[0], answer=answer, correct=right)
+    [entry] = suite.benchmark.predictions([result])
+    assert (abs(entry["questions"][0]["Scrubjay"]["dialog_history"][-1]["time"]) <= 2) == right
+
+
+def test_mlvu_is_read_in_the_layout_of_lmms_eval(tmp_path):
+    row = {"video_name": "n.mp4", "duration": 9.5, "task_type": "needle", "question_id": "Q0"}
+    rows = [
+        row | {"question": "Which?\n(A) B\n(B) A\n", "candidates": ["B", "A"], "answer": "B"},
+        row | {"question": "Who?" + "".join(f"\n({x}) Al {x}" for x in "ABCDEF"), "answer": "F"},
+        row | {"question": "Where?", "candidates": ["Here", "There"], "answer": "A"},
+    ]
+    suite = load(tmp_path, rows)
+    assert (suite.benchmark.name, suite.questions[0].videos[-1]) == ("MLVU", "n.mp4")
+    assert [(q.question, len(q.options), q.accept) for q in suite.questions] == [
+        ("Which?", 2, ["B"]),
+        ("Who?", 6, ["F"]),
+        ("Where?", 2, ["A"]),
+    ]
+    assert suite.benchmark.score(results(suite, "B", "F", "A"))["M-Avg"] == 1
 
 
 def test_ovo_bench_scores_by_gt_and_averages_over_tasks_then_groups(tmp_path):

@@ -121,6 +121,21 @@ def test_proactive_questions_are_replayed_as_alerts(demo, tmp_path):
     assert [result.correct for result in run.results] == [1, 0]
 
 
+def test_earlier_questions_are_asked_first_and_only_the_last_is_marked(demo, tmp_path):
+    row = {"video": demo, "question": "and the ticket machine?", "must": [["K7315"]]}
+    after = {"after": ["What is the fault code of the goods lift?"]}
+    [result] = evals.evaluate(suite_of(tmp_path, [row | after]), out=tmp_path / "run").results
+    assert result.answer.text == "K7315"
+    assert result.outcome == "right"
+
+
+def test_streamrag_does_not_score_a_question_that_is_not_live(tmp_path, home):
+    rows = [{"video": str(DEMO), "question": "Who?", "answer": "Al"}]
+    settings = Settings(preset="streamrag")
+    run = evals.evaluate(suite_of(tmp_path, rows), out=tmp_path / "run", settings=settings)
+    assert (run.summary()["not_scored"], run.accuracy, run.results[0].answer) == (1, None, None)
+
+
 def test_a_judge_marks_open_tasks(demo, tmp_path):
     rows = [
         {

@@ -273,6 +273,7 @@ def test_a_plan_that_breaks_the_schema_falls_to_the_rules_and_says_so(demo):
         ("uniform", 8, set()),
         ("uniform-transcript", 8, {"speech"}),
         ("last-frames", 4, set()),
+        ("top-k", 3, {"speech", "text"}),
         ("video-rag", 32, {"speech", "text"}),
         ("qsvideo", 8, set()),
         ("streamrag", 4, {"caption"}),
@@ -286,6 +287,11 @@ def test_each_preset_gives_the_model_what_its_source_does(demo, preset, frames, 
     )
     assert sum(item.track == "frames" for item in state["evidence"]) == frames
     assert {item.track for item in state["evidence"]} - {"frames"} == tracks
+    cited = {citation.track for citation in state["answer"].citations[:5]}
+    assert cited >= tracks
+    if preset == "top-k":
+        assert "frames" in cited
+        assert state["plan"].queries == ["When is the museum's spring update?"]
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,18 @@
-"""MLVU: one JSON list a task. The answer is an option's text, or a paragraph for a judge."""
+"""MLVU: one JSON list a task. The answer is an option's text, or a paragraph for a judge.
 
+lmms-eval's copy has all the tasks in one table, with other field names and a letter for an answer.
+"""
+
+import re
 from string import ascii_uppercase as LETTERS
 
-from scrubjay.evals.benchmarks.fields import choices, letters_by_text
+from scrubjay.evals.benchmarks.fields import choices, letters_by_text, letters_of
 from scrubjay.evals.suite import Benchmark, Question, Result, Row, accuracy_by, mean
 
 _FOLDERS = {
     "plotQA": "1_plotQA",
     "findNeedle": "2_needle",
+    "needle": "2_needle",
     "ego": "3_ego",
     "count": "4_count",
     "order": "5_order",
@@ -16,6 +21,21 @@ _FOLDERS = {
     "subPlot": "8_sub_scene",
     "summary": "9_summary",
 }
+
+
+def _flatten(row: Row) -> list[Row]:
+    """A row of lmms-eval's becomes one of MLVU's own."""
+    if "video_name" not in row:
+        return [row]
+    stem, *listed = re.split(r"\n\s*\([A-Z]\)\s*", row["question"])
+    own = {"video": row["video_name"], "question_type": row["task_type"], "question": stem.strip()}
+    own |= {name: row[name] for name in ("question_id", "answer") if row.get(name) is not None}
+    # The letter refers to the options as the question lists them.
+    if given := [option.strip() for option in listed] or row.get("candidates"):
+        own["candidates"] = options = choices(given)
+        if "answer" in own:
+            own["answer"] = options[LETTERS.index(letters_of(own["answer"], options)[0])]
+    return [own]
 
 
 def _parse(row: Row, fallback_id: str) -> Question:
@@ -58,8 +78,11 @@ def _prediction(result: Result) -> Row:
 
 BENCHMARK = Benchmark(
     "MLVU",
-    recognises=lambda row: {"video", "question_type", "duration"} <= row.keys(),
-    flatten=lambda row: [row],
+    recognises=lambda row: (
+        {"video", "question_type", "duration"} <= row.keys()
+        or {"video_name", "task_type", "question"} <= row.keys()
+    ),
+    flatten=_flatten,
     parse=_parse,
     score=_score,
     predictions=lambda results: [_prediction(result) for result in results],

@@ -11,6 +11,8 @@ from scrubjay.evals.benchmarks.fields import as_list, choices, letters_of
 from scrubjay.evals.suite import Benchmark, Question, Result, Row, accuracy, accuracy_by
 
 PROACTIVE_WITHIN_S = 2.0
+NEVER_S = -2 * PROACTIVE_WITHIN_S  # the scorer needs a time, and this one is near no cue
+NO_LETTER = "?"  # the scorer fails on an empty reply, or leaves it out
 _HIDDEN = ("captions", "questions", "history")  # `captions` describes the video: never pass it on
 
 
@@ -74,20 +76,37 @@ def _parse(row: Row, fallback_id: str) -> Question:
         question=row["question"],
         options=options,
         history=row.get("history", []),
+        sequence=fallback_id.partition("-")[0] if "history" in row else None,
         marking="choice",
         accept=letters_of(row["answer"], options),
     )
 
 
+def _output(result: Result) -> Any:
+    if result.question.marking != "alert":
+        return result.reply or NO_LETTER
+    # The scorer reads the last turn, since the official run stops at the first firing.
+    fired = result.answer.citations if result.answer else []
+    time_s = fired[0].start_s if fired else NEVER_S
+    turn = {"role": "assistant", "content": result.reply, "time": time_s}
+    return {"answered": time_s if fired else False, "dialog_history": [turn]}
+
+
 def _prediction(result: Result) -> Row:
-    """Under the key "Scrubjay", which the official scorer takes as the model's name."""
-    question, reply = result.question, result.reply
-    output: Any = reply
-    if question.marking == "alert":
-        fired = result.answer.citations if result.answer else []
-        turns = [{"role": "assistant", "content": reply, "time": c.start_s} for c in fired]
-        output = {"dialog_history": turns}
-    return {"video_path": question.videos[0], "questions": [question.source | {"Scrubjay": output}]}
+    """Under the key "Scrubjay", the model's name. The scorer skips a question that lacks it."""
+    question = result.question
+    output = {} if result.correct is None else {"Scrubjay": _output(result)}
+    return {"video_path": question.videos[0], "questions": [question.source | output]}
+
+
+def _predictions(results: list[Result]) -> list[Any]:
+    """Sequential questions keep their file's layout, which is a list for each sequence."""
+    if all(result.question.sequence is None for result in results):
+        return [_prediction(result) for result in results]
+    sequences: dict[str | None, list[Row]] = {}
+    for result in results:
+        sequences.setdefault(result.question.sequence, []).append(_prediction(result))
+    return list(sequences.values())
 
 
 BENCHMARK = Benchmark(
@@ -98,5 +117,5 @@ BENCHMARK = Benchmark(
     flatten=_flatten,
     parse=_parse,
     score=lambda results: {"overall": accuracy(results)} | accuracy_by(results, lambda q: q.kind),
-    predictions=lambda results: [_prediction(result) for result in results],
+    predictions=_predictions,
 )
