@@ -19,6 +19,7 @@ AXES = ("object", "action", "location")
 GRADES = ("1", "2", "3", "4", "5")
 PHRASE_SHARE = 0.25  # of an axis's score; the rest is the whole query, which gives it context
 OPTION_SHARE = 0.6  # the right frame also fits the question with one of its options
+ODDS_STEP = 1 / 300  # in log-odds; finer differences between options are noise
 CANDIDATES = 48
 ALL_CANDIDATES = 2000
 
@@ -81,6 +82,7 @@ def log_odds(
         by_option = np.stack([odds[option] for option in options], axis=1) if options else None
         if by_option is not None:
             relevance = (1 - OPTION_SHARE) * relevance + OPTION_SHARE * by_option.max(axis=1)
+            by_option = (by_option / ODDS_STEP).round() * ODDS_STEP
         yield relevance, by_option
 
 
