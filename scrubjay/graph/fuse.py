@@ -15,7 +15,7 @@ def fuse(state: AskState, context: Context) -> Update:
         if item.score > 0 or item.frame_s is not None
     ]
     with context.view(asked) as view:
-        evidence, fusion = by_urgency(evidence, asked, plan, view, context.method)
+        evidence, fusion = by_urgency(evidence, asked, plan, view, context.method, context.models)
         evidence = [
             item if item.frame_s is None else item.but(frame_uri=view.link(item.frame_s))
             for item in sorted(context.strategy.fit(evidence, plan), key=lambda e: e.start_s)

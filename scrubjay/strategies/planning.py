@@ -26,6 +26,8 @@ def plan_question(
     wall: bool,
 ) -> Planned:
     """With `wall`, the video has times of day. With `live`, it has a present."""
+    if models.settings.method.as_typed and not models.settings.method.routing:
+        return Planned(question=question, plan=Plan(queries=[question]))
     planner, notes = models.settings.planner, []
     if planner == "model" or (planner == "auto" and models.card("text").capable):
         try:
