@@ -1,18 +1,26 @@
 """What must be found to answer a question. The field descriptions also instruct a planning model."""
 
 import math
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 Look = Literal["best", "first", "last", "all", "motion", "coverage", "unusual"]
 Goal = Literal[
     "fact", "scene", "order", "absent", "present", "occurrences", "individuals", "time", "list"
 ]
+Operation = Literal[
+    "fact", "explain", "yes_no", "who", "summary", "list", "count", "when", "duration", "order",
+    "absent", "narrate", "which_video", "language",
+]  # fmt: skip
 Source = Literal["seen", "words", "either"]
 Fact = Literal["location", "count", "relation"]
 
 MAX_OBJECTS = 5
+_OPERATIONS = {
+    "scene": "narrate", "order": "order", "absent": "absent", "present": "absent",
+    "occurrences": "count", "individuals": "count", "time": "when", "list": "list",
+}  # fmt: skip
 
 
 class Axis(BaseModel):
@@ -66,6 +74,21 @@ class Plan(BaseModel):
         "individuals: how many in all, over time. time: at what time. "
         "list: every item of the kind that the one query names.",
     )
+    operation: Operation = Field(
+        default="fact",
+        description="The form of the answer. fact: a word or a phrase. explain: how, why, steps, "
+        "a definition, a comparison or someone's view. yes_no: whether the statement holds. "
+        "who: the speaker who said or did it. summary: of a topic, a period or the whole. "
+        "when: a moment of the video. narrate: what is shown or said at a time. "
+        "which_video: the names of videos. language: the language that is spoken.",
+    )
+    statement: str = Field(
+        default="", description="For yes_no: the claim that is true if the answer is yes."
+    )
+    speaker: str = Field(default="", description="Whose words or view is asked for, if anyone's.")
+    parts: list[str] = Field(
+        default=[], description="If it asks several things: each as a question that stands alone."
+    )
     look: Look = Field(
         default="best",
         description="The best, first or last match; all matches; motion over consecutive frames; "
@@ -84,6 +107,16 @@ class Plan(BaseModel):
     urgency: float = Field(
         default=0, ge=0, le=1, description="How much it is about the present moment."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _operation_from_goal(cls, fields: Any) -> Any:
+        """A plan may give only its goal, as those in saved threads do."""
+        if isinstance(fields, dict) and "operation" not in fields:
+            whole = fields.get("look") == "coverage"
+            implied = "summary" if whole else _OPERATIONS.get(str(fields.get("goal")), "fact")
+            return fields | {"operation": implied}
+        return fields
 
     def request(self, tool: str) -> str | None:
         return next((r.request for r in self.requests if r.tool == tool), None)
