@@ -3,9 +3,9 @@
 import math
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from scrubjay.contact_sheet import contact_sheet
 from scrubjay.errors import InputError
@@ -14,6 +14,8 @@ from scrubjay.records import Box, Record, Span
 MAX_CITATION_S = 30.0
 CHAPTERS = "chapters"  # evidence for questions on the whole video, which is cited whole
 SURE = 0.88
+
+Status = Literal["answered", "quoted", "unsure", "not_found"]
 
 
 class Evidence(BaseModel):
@@ -140,9 +142,17 @@ class Illustrated(BaseModel, ABC):
 
 class Answer(Illustrated):
     choice: str | None = None  # with options, always the likeliest letter
-    found: bool
+    found: bool  # whether the status is "answered" or "quoted"
+    status: Status = "answered"
     citations: list[Citation] = []  # best first
     notes: list[str] = []  # gaps, damage, and tools that could not be consulted
+
+    @model_validator(mode="after")
+    def _status_agrees(self) -> Self:
+        """An answer in a saved thread or an old run has only `found`."""
+        if not self.found and self.status in ("answered", "quoted"):
+            self.status = "not_found"
+        return self
 
     def _sheet(self, *, page: bool) -> str:
         return contact_sheet(self.text, self.citations, self.notes, page=page)

@@ -17,6 +17,18 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _CONTROL = re.compile(
     "\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
+_DETACHED = re.compile(r" ('(?:s|m|d|ll|re|ve)\b)")  # transcribers write "it 's"
+_FILLER = re.compile(
+    r"(?i)(?<![\w'-])(?:mm ?- ?hmm|uh ?- ?huh|u+[hm]+|erm?|[ae]h|hm+|(?<!\d )mm+)(?![\w'-]),?"
+    r"|(?:^|,) ?(?:you know|I mean),|\{[a-z]+\}"
+)
+_FALSE_START = re.compile(
+    r"(?<![\w'./$-])([b-hj-z]|[bcdfgpstw][hlr]) (?=\1[a-z]{2})"
+)  # "the sh shared"
+_STUTTER = re.compile(
+    r"(?i)(?<![\w'])(?!(?:had|that|oh|zero|one|two|three|four|five|six|seven|eight|nine|minus|dash|dot|slash) )"
+    r"((?:[a-z']+ ){0,3}?[a-z']{2,}|[ai])(?:,? \1)+(?![\w'])"
+)
 
 STOPWORDS = frozenset(
     """a about above after again all also am an and any are as at be been before being below
@@ -99,3 +111,11 @@ def first_sentence(text: str) -> str:
     """Of a model's reply. A few words lose their full stop."""
     sentence = re.split(r"(?<=[.!?])\s", text.removeprefix("Answer:").strip())[0]
     return sentence.rstrip(".") if len(sentence.split()) < 5 else sentence
+
+
+def fluent(text: str) -> str:
+    """Speech without its hesitations and stutters. No word that carries meaning is changed."""
+    text = _FILLER.sub(" ", _DETACHED.sub(r"\1", text))
+    text = _STUTTER.sub(r"\1", _FALSE_START.sub("", " ".join(text.split())))
+    text = re.sub(r"\s*,[\s,]*([,.?!])|\s+([,.?!])(?!\w)", r"\1\2", text).strip(" ,")
+    return text[:1].upper() + text[1:] if terms(text) else ""

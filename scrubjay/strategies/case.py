@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from PIL.Image import Image
 
-from scrubjay.evidence import CHAPTERS, Evidence
+from scrubjay.evidence import CHAPTERS, Evidence, Status
 from scrubjay.index.view import View
 from scrubjay.method import Method
 from scrubjay.models.registry import Models
@@ -60,4 +60,8 @@ class Reply:
     option: int | None = None
     used: Sequence[Evidence] = field(default_factory=list)  # best first
     found: bool = True
+    status: Status = (
+        "answered"  # or "quoted"; one that is not found is "unsure" if it cites anything
+    )
     unsure: bool = False  # a second look may do better
+    notes: Sequence[str] = ()

@@ -22,7 +22,7 @@ def as_answer(
 ) -> Answer:
     """`anchor` is what the question's time was found by, and `failures` are by tool."""
     asked, plan, option = case.asked, case.plan, reply.option if case.options else None
-    notes = asked.notes + period_notes(asked, plan, case.span, index)
+    notes = asked.notes + period_notes(asked, plan, case.span, index) + list(reply.notes)
     notes += [f"The {tool} tool could not be consulted: {why}" for tool, why in failures.items()]
     if reply.found:
         text = reply.text if option is None else asked.options[option]
@@ -38,6 +38,7 @@ def as_answer(
         text=text,
         choice=None if option is None else LETTERS[option],
         found=reply.found,
+        status=reply.status,
         citations=cite(used, asked.video, index),
         notes=notes,
     )
