@@ -90,4 +90,6 @@ class Context:
 
     def view(self, asked: Asked) -> AbstractContextManager[View]:
         models = self.models
-        return self.index(asked).view(models.embed_text, asked.now_s, cache=models.settings.cache)
+        return self.index(asked).view(
+            models.embed_text, asked.now_s, cache=models.settings.cache, from_s=asked.from_s
+        )

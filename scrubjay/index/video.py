@@ -40,13 +40,12 @@ class VideoIndex:
 
     @contextmanager
     def view(
-        self, embed: Embed, now_s: float | None = None, *, cache: bool = True
+        self, embed: Embed, now_s: float | None = None, *, cache: bool = True, from_s: float = 0.0
     ) -> Iterator[View]:
         """What was known at a moment, or by default all that has been indexed."""
         with self.store() as store:
-            yield View(
-                store, self.end_s if now_s is None else now_s, embed, self.cache(enabled=cache)
-            )
+            now_s = self.end_s if now_s is None else now_s
+            yield View(store, now_s, embed, self.cache(enabled=cache), from_s)
 
     @property
     def folder(self) -> Path:

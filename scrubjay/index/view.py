@@ -31,9 +31,15 @@ class Hit(NamedTuple):
 
 
 class View:
-    """Nothing that became known after `now_s` shows, and spans still open end there."""
+    """Nothing that became known after `now_s` shows, and spans still open end there.
 
-    def __init__(self, store: Store, now_s: float, embed: Embed, cache: Cache) -> None:
+    Nor does anything that was over by `from_s`, whatever span is asked for.
+    """
+
+    def __init__(
+        self, store: Store, now_s: float, embed: Embed, cache: Cache, from_s: float = 0.0
+    ) -> None:
+        self.from_s = from_s
         self.now_s = now_s
         self._store = store
         self._embed = embed
@@ -41,7 +47,7 @@ class View:
 
     def records(self, track: str, span: Span = EVERYTHING) -> list[Record]:
         """The records that overlap a span, in time order."""
-        clipped = map(self._clip, self._store.records(track, span, self.now_s))
+        clipped = map(self._clip, self._store.records(track, self._bounded(span), self.now_s))
         return [record for record in clipped if record is not None]
 
     def record_at(self, track: str, time_s: float) -> Record | None:
@@ -102,7 +108,7 @@ class View:
 
         With `containing`, only those that have all of its keywords.
         """
-        ids, ends_s, texts, vectors = self._store.texts(track, span, self.now_s)
+        ids, ends_s, texts, vectors = self._store.texts(track, self._bounded(span), self.now_s)
         # A sentence that runs past now is searched by the words said so far.
         begun = np.ones(len(ids), bool)
         for row, end_s in enumerate(ends_s):
@@ -125,7 +131,14 @@ class View:
                 break
         return hits
 
+    def _bounded(self, span: Span) -> Span:
+        return Span(max(span.start_s, self.from_s), span.end_s) if self.from_s else span
+
     def _clip(self, record: Record) -> Record | None:
+        if self.from_s and record.start_s < self.from_s:
+            if record.end_s <= self.from_s:
+                return None
+            record = replace(record, start_s=self.from_s)
         if record.end_s <= self.now_s:
             return record
         if not record.words:
