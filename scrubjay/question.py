@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from scrubjay.clock import format_time, format_wall
-from scrubjay.evidence import Citation
+from scrubjay.evidence import Answer, Citation
 from scrubjay.plan import Plan
 
 Relation = Literal["before", "after", "during"]
@@ -47,6 +47,8 @@ class MultiVideo(BaseModel):
     joining: Joining
     candidates: list[Candidate]  # likeliest first
     notes: list[str]
+    total: int = 0  # the videos that the question covers
+    answer: Answer | None = None  # if search alone gives it
 
 
 class Asked(BaseModel):

@@ -3,15 +3,23 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scrubjay.evidence import Evidence, to_log_odds
 from scrubjay.plan import Plan
+from scrubjay.records import Floats
 
 MATCH_MARGIN = 5 / 3  # in log-odds: a frame this far behind the best shows something else
 NO_MATCH = 0.1192  # a probability
 DIP_S = 4.0  # a showing survives a weaker match for this long
 EDGE_S = 12.0  # of a showing, for its first or last moment
-MAX_COUNTED = 40  # frames in which individuals are counted
+MAX_COUNTED = 40  # frames in which individuals are counted, besides one of each appearance
+
+
+def may_be_in_an_appearance(odds: Floats) -> NDArray[np.bool_]:
+    """Which frames `appearances` can make any use of, by their log-odds."""
+    best = float(odds.max())
+    return (odds > best - 2 * MATCH_MARGIN) & (best > to_log_odds(NO_MATCH))
 
 
 def appearances(frames: Sequence[Evidence]) -> list[list[Evidence]]:
@@ -35,11 +43,11 @@ def each_appearance(plan: Plan, frames: list[Evidence]) -> Iterator[Evidence]:
     runs = appearances(frames)
     if plan.goal == "individuals":  # who comes and goes within a run counts too
         matched = [frame for run in runs for frame in run]
-        kept = np.unique(
-            np.linspace(0, len(matched) - 1, min(len(matched), MAX_COUNTED)).astype(int)
-        )
         owners = [number for number, run in enumerate(runs) for _ in run]
-        yield from (matched[i].but(appearance=owners[i]) for i in kept)
+        kept = set(np.linspace(0, len(matched) - 1, min(len(matched), MAX_COUNTED)).astype(int))
+        missed = set(owners) - {owners[i] for i in kept}
+        kept |= {owners.index(number) + len(runs[number]) // 2 for number in missed}
+        yield from (matched[i].but(appearance=owners[i]) for i in sorted(kept))
         return
     for run in runs:
         best = max(run, key=lambda e: e.score)

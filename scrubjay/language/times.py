@@ -24,45 +24,49 @@ _AT = r"\b(?:at|around|about|near|by)(?: about| around| roughly)?(?: the)?(?: ti
 _TO = r" ?(?:and|to|until|till|through|-|–) ?"
 _IN = r"\b(?:(?:in|during|within|over|for|of) )?the"
 _JUST = r"(?P<just>(?:right|just|immediately|directly|straight|shortly) )?"
-_POSITIONS = {  # the first that matches wins
-    rf"\b(?:between|from) (?:the )?(?P<a>{_POINT}|the (?:start|beginning)){_TO}(?P<b>{_POINT})": "",
-    rf"\b(?:between|from) (?P<unit>minutes? )?(?P<a>{AMOUNT}){_TO}(?P<b>(?(unit){AMOUNT}\b|{_POINT}))": "",
-    rf"(?:\b(?:at|in|during) )?(?P<a>{_STAMP}) ?(?:to|-|–) ?(?P<b>{_STAMP})": "",
-    rf"{_IN} (?:first|opening) (?P<b>{_LENGTH}|(?:half )?hour|minute)\b(?: of {_VIDEO})?": "",
-    rf"{_IN} (?:last|final|past|closing) (?P<b>{_LENGTH}|(?:half )?hour|minute)\b(?: of {_VIDEO})?": "end",
-    rf"\b(?:since|from) (?P<b>{_LENGTH}) ago\b": "end",
-    rf"(?:{_AT})?(?P<at>{_LENGTH}) (?:ago|earlier|before the end|from the end)\b": "end",
-    rf"\b{_JUST}(?P<side>before|after|since|from|until|up to) (?:the )?"
-    rf"(?P<at>{_STAMP}|{_LENGTH}(?= mark)|minute {AMOUNT}\b)(?: mark| onwards?| on\b| to the end)?": "",
-    rf"(?:{_AT}|\bthe )?(?P<at>{_POINT})(?: (?:mark|point)\b| into {_VIDEO}| in(?=\W*$|,| wh))": "",
-    rf"(?:{_AT})?(?<!the )(?P<at>{_STAMP})": "",
-    rf"(?:\bat(?: about| around)? |(?:{_AT}|\bin )(?=minute|second \d))(?P<at>{_POINT})": "",
-}
+_STRETCH = rf"(?P<b>{_LENGTH}|(?:half )?hour|minute)\b(?: of {_VIDEO})?"
+_FROM = r"\b(?:between|from) "
+_POSITIONS = (  # the first that matches wins; "end" marks one that counts back from the end
+    rf"{_FROM}(?:the )?(?P<a>{_POINT}|the (?:start|beginning)){_TO}(?P<b>{_POINT})",
+    rf"{_FROM}(?P<unit>minutes? )?(?P<a>{AMOUNT}){_TO}(?P<b>(?(unit){AMOUNT}\b|{_POINT}))",
+    rf"(?:\b(?:at|in|during) )?(?P<a>{_STAMP}) ?(?:to|-|–) ?(?P<b>{_STAMP})",
+    rf"{_IN} (?:first|opening|(?P<end>last|final|past|closing)) {_STRETCH}",
+    rf"\b(?:since|from) (?P<b>{_LENGTH}) (?P<end>ago)\b",
+    rf"(?:{_AT})?(?P<at>{_LENGTH}) (?P<end>ago|earlier|before the end|from the end)\b",
+    rf"\b{_JUST}(?P<side>before|after|since|from|until|up to) (?P<at>{_STAMP}|minute {AMOUNT}\b"
+    rf"|the {_POINT} mark)(?: onwards?| on(?=\W*$)| to the end)?",
+    rf"(?:{_AT}|\bthe )?(?P<at>{_POINT})(?: (?:mark|point)\b| into {_VIDEO}| in(?=\W*$|,| wh))",
+    rf"(?:{_AT})?(?<!the )(?P<at>{_STAMP})",
+    rf"(?:\bat(?: about| around)? |(?:{_AT}|\bin )(?=minute|second \d))(?P<at>{_POINT})",
+)
 _NOW = (
-    r"\b(?:(?:right |just )?now|currently|current|at present|presently|as we speak|(?:a moment|moments) ago"
+    r"\b(?:(?:right |just )?now|currently|current|at present|presently|as we speak"
     r"|at (?:the|this) (?:very )?(?:moment|instant|point|second)|this (?:very )?(?:second|instant)"
-    r"|just(?= (?:say|said|happen|do|did|walk|c[ao]me|ask|mention)))\b"
+    r"|(?:a moment|moments) ago|just(?= (?:say|said|happen|do|did|walk|c[ao]me|ask|mention)))\b"
 )
 _SO_FAR = r"\b(?:so far|thus far|(?:up )?(?:until|till|to|by) now)\b"
 
-_LEAD = r"(?:(?:just|right|shortly) )?(?:before|after|since|until|till|up to|by|from|at|around)(?: about| around)?"
-_BARE = rf"(?:{HOUR}|\d\d?\b(?![:.]\d))"
-_MOMENT = (
-    rf"(?:(?:{DAY}|{WEEKDAY}),? (?:at )?{HOUR}|{HOUR},? (?:{DAY}|{WEEKDAY})|{HOUR}|{DAY}|{WEEKDAY})"
+_LEAD = (
+    r"(?:(?:and|but) )?(?:(?:just|right|shortly) )?"
+    r"(?:before|after|since|until|till|up to|by|from|at|around)(?: about| around)?"
 )
+_BARE, _ANY_DAY = rf"(?:{HOUR}|\d\d?\b(?![:.]\d))", rf"(?:{DAY}|{WEEKDAY})"
+_MOMENT = rf"(?:{_ANY_DAY},? (?:at )?{HOUR}|{HOUR},? {_ANY_DAY}|{HOUR}|{_ANY_DAY})"
 _TIME_OF_DAY = (
     rf"(?<![\w:])(?:(?:between|from) (?:{_MOMENT}|{_BARE}){_TO}{_MOMENT}|{HOUR} ?(?:to|-|–) ?{HOUR}"
     rf"|(?:(?:between|from) {_BARE}{_TO}|{_LEAD} ){_BARE} {DAY}"
     rf"|{DAY},? (?:(?:between|from) {_BARE}{_TO}|{_LEAD} ){_BARE}(?=\W*$|,)"
     rf"|{_LEAD} {_MOMENT}|about {HOUR}|{HOUR} {DAY}|{DAY}(?: {HOUR})?)(?![\w'’])"
 )
-_UNREAD_ON_A_CAMERA = (
-    rf"\w+ \w+ ago|(?:at|before|after|since|until|around|during) (?:dawn|dusk|dark|sunrise|sunset|lunch\w*"
-    rf"|breakfast|dinner\w*|christmas|easter|\d+(?=\W*$)|{MONTH})|(?:last|this|next) (?:year|summer|winter|spring"
-    rf"|autumn)|the other (?:day|night)|\d\d?/\d\d?(?:/\d+)?|on the \d+(?:st|nd|rd|th)(?=\W*$)|in {MONTH}"
-    rf"|tomorrow|yesterday|fortnight|weekends?|{WEEKDAY}|{HOUR}"
+_UNREAD = (
+    rf"half ?way (?:through|into)|the (?:middle|\w+ (?:half|third)) of {_VIDEO}|at \d+:[6-9]\d"
 )
-_UNREAD = rf"half ?way(?: through| in(?:to)?)|the (?:middle|\w+ (?:half|third|quarter)) of {_VIDEO}|at \d+:[6-9]\d"
+_UNREAD_ON_A_CAMERA = (
+    r"(?:at|before|after|since|until|around|during) (?:dawn|dusk|dark|sunrise|sunset|lunch\w*"
+    rf"|breakfast|dinner\w*|christmas|easter|\d+(?=\W*$)|{MONTH})|\w+ \w+ ago|the other (?:day|night)"
+    r"|(?:last|this|next) (?:year|summer|winter|spring|autumn)|\d\d?/\d\d?(?:/\d+)?|fortnight"
+    rf"|on the \d+(?:st|nd|rd|th)(?=\W*$)|in {MONTH}|tomorrow|yesterday|weekends?|{WEEKDAY}|{HOUR}"
+)
 
 
 def split_time(question: str, *, live: bool, wall: bool, near: bool = False) -> tuple[When, str]:
@@ -74,10 +78,11 @@ def split_time(question: str, *, live: bool, wall: bool, near: bool = False) -> 
     text = _without(_SO_FAR, " ".join(question.split()))
     if wall and (phrases := re.findall(_TIME_OF_DAY, text, re.IGNORECASE)):
         return When(kind="wall", anchor=" ".join(phrases)), _without(_TIME_OF_DAY, text)
-    for pattern, counted_from in _POSITIONS.items():
+    for pattern in _POSITIONS:
         if match := re.search(pattern, text, re.IGNORECASE):
             start_s, end_s = sorted(_edges(match.groupdict(), near=near))
-            when = When(kind="clock", start_s=start_s, end_s=end_s, from_end=bool(counted_from))
+            from_end = bool(match.groupdict().get("end"))
+            when = When(kind="clock", start_s=start_s, end_s=end_s, from_end=from_end)
             return when, _without(re.escape(match[0]), text)
     if live and re.search(_NOW, text, re.IGNORECASE):
         return When(kind="now"), _without(_NOW, text)
@@ -94,7 +99,8 @@ def unread_time(question: str, *, wall: bool) -> str | None:
 
 def _edges(found: dict[str, str | None], *, near: bool) -> tuple[float, float]:
     if not (point := found.get("at")):
-        first, last = found.get("a") or "the start", found["b"] or ""
+        first, last = found.get("a") or "0", found["b"] or ""
+        first = "0" if first.lower().startswith("the ") else first
         units = re.search(_PART, last, re.IGNORECASE)  # "between 2 and 3 minutes"
         unit = units[2] if units else "minutes"
         return _seconds(first, unit), _seconds(last, unit)
@@ -107,7 +113,8 @@ def _edges(found: dict[str, str | None], *, near: bool) -> tuple[float, float]:
 
 
 def _seconds(text: str, unit: str = "minutes") -> float:
-    text = re.sub(r"^(minute|second) (.+)", r"\2 \1", text.lower())
+    text = text.lower().removeprefix("the ").removesuffix(" mark")
+    text = re.sub(r"^(minute|second) (.+)", r"\2 \1", text)
     if ":" in text:
         return sum(float(part) * 60.0**i for i, part in enumerate(reversed(text.split(":"))))
     text = re.sub(r"^(half )?(?=hour|minute)", r"\1a ", text)

@@ -20,7 +20,10 @@ class Exact:
     def __init__(self, members: Sequence[Member]) -> None:
         self._members = members
 
-    def find(self, kind: Kind, vector: Floats, words: Sequence[str], limit: int) -> list[Match]:
+    def find(
+        self, kind: Kind, vector: Floats, words: Sequence[str], limit: int | None
+    ) -> list[Match]:
+        """With no limit, every record."""
         held = [(m, own) for m in self._members if (own := _loaded(m, kind)).table.tracks]
         if not held:
             return []
@@ -28,7 +31,7 @@ class Exact:
         similarity = np.concatenate([_similarities(m, own.table, vector) for m, own in held])
         shares = overlap(words, [own.texts for _, own in held])
         fit = similarity + shares
-        matches = []
+        matches, limit = [], limit or len(fit)
         for best in np.argpartition(-fit, min(limit, len(fit)) - 1)[:limit]:
             owner = int(np.searchsorted(firsts, best, "right")) - 1
             member, own = held[owner]

@@ -50,7 +50,10 @@ def open_video(
         path = local_file(video, home)
         video = str(path) if scheme(video) else video  # an address may hold a secret
         key, place, failures = _file(path, planned.plan, turn.at_s, indexer, progress)
-    place |= {"from_s": candidate.start_s, "now_s": min(place["now_s"], candidate.end_s)}
+    now_s = min(place["now_s"], candidate.end_s)
+    if now_s < place["now_s"]:  # "yesterday" is still counted from the real present
+        place["behind_s"] = place.get("behind_s", 0.0) + place["now_s"] - now_s
+    place |= {"from_s": candidate.start_s, "now_s": now_s}
     place["notes"] = [*place["notes"], *planned.notes]
     place |= {"question": planned.question, "options": turn.options, "history": turn.history}
     return Asked(video=video, key=key, **place), failures

@@ -50,7 +50,7 @@ def search(
         citation
         for score, match in kept[:limit]
         for citation in cite(
-            [_evidence(match, score)], match.video, index_at(catalog.index_path(home, match.key))
+            [as_evidence(match, score)], match.video, index_at(catalog.index_path(home, match.key))
         )
     ]
 
@@ -60,12 +60,12 @@ def ranked(
 ) -> list[Scored]:
     scored: list[Scored] = []
     for kind, query in queries.items():
-        own = finders(scope, _comparable(kind, scope, models))
+        own = finders(scope, comparable(kind, scope, models))
         scored += (_by_words if kind == "words" else _by_look)(query, own, models, limit)
     return sorted(scored, key=lambda pair: (-pair[0], pair[1]))
 
 
-def _comparable(kind: Kind, scope: Scope, models: Models) -> list[Member]:
+def comparable(kind: Kind, scope: Scope, models: Models) -> list[Member]:
     model = model_of(kind, models)
     members = [m for m in scope.members if is_comparable(m.index, kind, model)]
     if others := len(scope.members) - len(members):
@@ -131,7 +131,7 @@ def _repeats(match: Match, other: Match) -> bool:
     return match.key == other.key and overlaps and tracks == {FRAMES, "text"}
 
 
-def _evidence(match: Match, score: float) -> Evidence:
+def as_evidence(match: Match, score: float) -> Evidence:
     frame_s = match.start_s if match.track == FRAMES else None
     fields = {name: getattr(match, name) for name in ("start_s", "end_s", "track", "text")}
     return Evidence(**fields, score=score, frame_s=frame_s)

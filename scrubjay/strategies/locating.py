@@ -6,22 +6,25 @@ from datetime import datetime
 import numpy as np
 
 from scrubjay.algorithms.boundaries import scenes
-from scrubjay.clock import format_time
+from scrubjay.clock import format_time, format_wall
 from scrubjay.errors import InputError
 from scrubjay.evidence import CHAPTERS, Citation, Evidence, to_score
 from scrubjay.index.view import Hit, View
 from scrubjay.language import cues
-from scrubjay.language.wall_clock import period
+from scrubjay.language.times import split_time, unread_time
+from scrubjay.language.wall_clock import HOUR, in_digits, period
 from scrubjay.models.registry import Models
 from scrubjay.plan import Plan, Request, When
 from scrubjay.question import Asked, Turn
 from scrubjay.records import Record, Span, vectors
+from scrubjay.strategies.file_times import named_hour, part_named, start_of
 from scrubjay.text import terms
 from scrubjay.tooling.retrieval import calibrated
 from scrubjay.tools.embedding import EMBEDDING
 
 EDGE_SHARE, EDGE_S = 0.1, (5.0, 60.0)  # how much of a video is its start or its end
 AROUND_S = 3.0  # a named time is seldom exact
+ROUGH_S, ROUGH_SHARE = 300.0, 0.1  # "an hour ago" means 54 to 66 minutes
 NOW_S = 4.0
 JUST_SAID_S = 15.0
 NEXT_S = 15.0
@@ -38,18 +41,69 @@ Located = tuple[Span, list[Evidence]]
 
 def narrowed(
     asked: Asked, plan: Plan, turn: Turn, view: View, models: Models
-) -> tuple[Plan, Span, list[Evidence]]:
-    """The plan as it fits this video, the span that it is about, and what that was found by."""
+) -> tuple[Plan, Span, list[Evidence], list[str]]:
+    """The plan as it fits this video, the span that it is about, what that was found by, and notes."""
     plan = _following(plan, turn, asked, view)
     located: Located | None = None
-    if models.settings.method.locate and plan.when.kind != "any":
+    notes: list[str] = []
+    if models.settings.method.locate:
+        plan, located, notes = _by_time_of_day(asked, plan, view)
+        if unread := unread_time(asked.question, wall=asked.origin is not None):
+            notes.append(_not_understood(unread, asked, plan))
+    if models.settings.method.locate and plan.when.kind != "any" and not located:
         located = _locate(asked, plan, view, models, turn.cited)
         if located is None and plan.goal == "scene":
             located = NOWHERE, []  # what it is relative to never happens, so neither does this
         elif located is None:
             plan = _timeless(plan, asked.question)
     span, anchor = located or (Span(asked.from_s, asked.now_s), [])
-    return plan, span._replace(start_s=max(span.start_s, asked.from_s)), anchor
+    return (
+        plan,
+        span._replace(start_s=max(span.start_s, asked.from_s)),
+        anchor,
+        [n for n in notes if n],
+    )
+
+
+def _not_understood(phrase: str, asked: Asked, plan: Plan) -> str:
+    if plan.when.kind == "wall" and phrase.lower() in plan.when.anchor.lower():
+        return ""  # a planning model has read it
+    example = "between 1:30 and 2:00" if asked.origin is None else "after 3 pm yesterday"
+    return f"{phrase!r} was not understood as a time. Write one like {example!r}."
+
+
+def _by_time_of_day(asked: Asked, plan: Plan, view: View) -> tuple[Plan, Located | None, list[str]]:
+    """In a file, an hour names a moment only if the file covers it and nobody speaks of it."""
+    if asked.origin is not None or not (phrase := named_hour(asked.question, asked.now_s)):
+        return plan, None, []
+    is_seen = plan.source == "seen" or plan.goal == "scene"
+    if plan.source != "seen" and _is_spoken(phrase, view):
+        return plan, None, []
+    started = None if asked.stream else start_of(asked.video)
+    if started is None or not (part := part_named(phrase, started, asked.now_s)):
+        known = (
+            "does not say when it was recorded"
+            if started is None
+            else f"began at {format_wall(started)}"
+        )
+        note = f"{phrase!r} was not taken as a moment of the video, which {known}."
+        return plan, None, [note] if is_seen else []
+    update: dict[str, object] = {"when": When(kind="clock", start_s=part.start_s, end_s=part.end_s)}
+    if plan.look == "coverage" and part.end_s - part.start_s <= LONG_TAKE_S:
+        update |= {"look": "best", "requests": [r for r in plan.requests if r.tool != CHAPTERS]}
+    if part.end_s - part.start_s <= 1:
+        part = _around(part.start_s, asked, exact=is_seen and plan.source != "words")
+    note = f"The video began at {format_wall(started)}, so {phrase!r} is from {format_time(part.start_s)}."
+    return plan.model_copy(update=update), (part, []), [note]
+
+
+def _is_spoken(phrase: str, view: View) -> bool:
+    def hours(text: str) -> set[str]:
+        found = re.findall(HOUR, text, re.IGNORECASE)
+        return {re.sub(r"[\W_]", "", in_digits(hour.lower())) for hour in found}
+
+    hits = view.search("speech", phrase, limit=3)
+    return any(hours(phrase) & hours(hit.record.text) for hit in hits)
 
 
 def _following(plan: Plan, turn: Turn, asked: Asked, view: View) -> Plan:
@@ -102,8 +156,9 @@ def _locate(
         start_s, end_s = (max(0.0, moment.timestamp() - asked.origin) for moment in (start, end))
         return Span(start_s, max(start_s, min(end_s, now_s))), []
     if when.kind in ("start", "end"):
-        length_s = float(np.clip(EDGE_SHARE * now_s, *EDGE_S))
-        edge = Span(0, length_s) if when.kind == "start" else Span(now_s - length_s, now_s)
+        length_s = float(np.clip(EDGE_SHARE * (now_s - asked.from_s), *EDGE_S))
+        start_s = asked.from_s if when.kind == "start" else now_s - length_s
+        edge = Span(start_s, start_s + length_s)
         if plan.goal == "scene":
             parts = (
                 [r.span for r in view.records("speech")] if words else _scenes(view, models, edge)
@@ -149,13 +204,24 @@ def _moment(cited: Citation, view: View, models: Models, *, words: bool) -> Evid
 
 def _clock(asked: Asked, plan: Plan, view: View) -> Located | None:
     when = plan.when
+    is_a_moment = plan.goal == "scene" and plan.look != "coverage"
+    if is_a_moment and when == split_time(asked.question, live=False, wall=False)[0]:
+        when = split_time(asked.question, live=False, wall=False, near=True)[0]
     start_s, end_s = when.start_s, max(when.start_s, when.end_s)
     if when.from_end:
         present_s = asked.now_s + asked.behind_s
+        if start_s == end_s > present_s and not asked.stream and plan.goal != "scene":
+            return None  # "two hours ago" is longer than the video, so it is part of the story
+        if start_s == end_s >= ROUGH_S:
+            start_s, end_s = (1 - ROUGH_SHARE) * start_s, (1 + ROUGH_SHARE) * end_s
+        if start_s > present_s and asked.stream:
+            return NOWHERE, []
         start_s, end_s = max(0.0, present_s - end_s), present_s - start_s
         if start_s > asked.now_s:
             return Span(start_s, start_s), []
-    if plan.goal != "scene" and plan.source != "seen" and _is_mentioned(format_time(start_s), view):
+    may_be_told = plan.goal != "scene" and plan.source != "seen"
+    stamp = format_time(start_s or end_s)
+    if may_be_told and stamp in asked.question and _is_mentioned(stamp, view):
         return None
     if start_s > asked.now_s or end_s < 0:
         if asked.live and plan.goal != "scene":
@@ -167,9 +233,13 @@ def _clock(asked: Asked, plan: Plan, view: View) -> Located | None:
         )
     if end_s > start_s:
         return Span(start_s, min(end_s, asked.now_s)), []
-    if plan.goal == "scene" and plan.source != "words":
-        return Span(min(start_s, asked.now_s - 0.01), min(start_s + 1, asked.now_s)), []
-    return Span(start_s - AROUND_S, min(start_s + AROUND_S, asked.now_s)), []
+    return _around(start_s, asked, exact=plan.goal == "scene" and plan.source != "words"), []
+
+
+def _around(time_s: float, asked: Asked, *, exact: bool) -> Span:
+    if exact:
+        return Span(min(time_s, asked.now_s - 0.01), min(time_s + 1, asked.now_s))
+    return Span(time_s - AROUND_S, min(time_s + AROUND_S, asked.now_s))
 
 
 def _is_mentioned(stamp: str, view: View) -> bool:

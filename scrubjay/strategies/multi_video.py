@@ -1,25 +1,32 @@
 """A question of many videos: which of them to ask, and how their answers are joined."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
 from scrubjay.errors import InputError
-from scrubjay.evidence import Answer
+from scrubjay.evidence import Answer, Status
+from scrubjay.index.citations import cite
 from scrubjay.language import cues
 from scrubjay.language.options import number
 from scrubjay.library.matches import Kind
-from scrubjay.library.scope import Scope
-from scrubjay.library.search import RELEVANT, ranked
+from scrubjay.library.mentions import videos_with
+from scrubjay.library.scope import Member, Scope
+from scrubjay.library.search import as_evidence, ranked
 from scrubjay.models.registry import Models
+from scrubjay.plan import Plan
 from scrubjay.question import Candidate, Joining, MultiVideo, Planned, Turn
 from scrubjay.scale.sharing import finders
+from scrubjay.strategies.file_times import named_hour, part_named, start_of
 
 TRIED = 3  # videos, for a question that one of them answers
-GATHERED = 25  # and for one whose answer is spread over them
+GATHERED = 25  # and for a list or a description of each, which takes a model's time
 MAX_NOTES = 5
 PREFERRED = 0.25  # added to the score of the kind of evidence that the question points to
 
+_BEST_FIRST: tuple[Status, ...] = ("answered", "quoted", "unsure", "not_found")
 _WHICH_VIDEO = re.compile(
     r"(?:in |during )?(?:which|what) (?:of the(?:se)? )?"
     r"(?:video|file|recording|clip|lecture|meeting|talk|episode|lesson|camera|stream)s? "
@@ -33,50 +40,111 @@ def shortlist(turn: Turn, planned: Planned, scope: Scope, models: Models) -> Mul
     if not scope.members:
         causes = " ".join(scope.notes[:MAX_NOTES])
         raise InputError(causes or "None of the videos was recorded between those dates.")
-    question, plan, joining = planned.question, planned.plan, planned.joining or "first"
-    members = scope.members
-    if turn.cited and (same := [m for m in members if m.video == turn.cited.video]):
-        followed = turn.relation != "during" or turn.cited.track == "frames"
-        members = same if followed and joining == "first" else members
-    if len(members) > 1 and plan.queries and not (joining == "items" and len(members) <= GATHERED):
-        topic = "; ".join(plan.queries)
-        queries: dict[Kind, str] = {"words": question if plan.may_be_told else topic}
-        queries |= {"look": topic} if plan.source != "words" else {}
-        best: dict[str, float] = {}
-        for score, match in ranked(
-            queries, scope, models, finders(models), TRIED if joining == "first" else GATHERED
-        ):
-            seen = match.track == "frames"
-            if joining == "first" or score > RELEVANT["look" if seen else "words"]:
-                score += PREFERRED * (seen == (plan.source == "seen"))
-                best[match.key] = max(score, best.get(match.key, 0.0))
-        found = sorted(
-            (m for m in members if m.index.key in best), key=lambda m: -best[m.index.key]
-        )
-        members = found or members[:1]
-    notes = scope.notes[:MAX_NOTES]
+    plan, joining, notes = planned.plan, planned.joining or "first", scope.notes[:MAX_NOTES]
     if len(scope.notes) > MAX_NOTES:
         notes.append(
             f"{len(scope.notes) - MAX_NOTES} more videos have faults; see `scrubjay index`."
         )
-    if joining != "first" and len(members) > GATHERED:
-        notes.append(f"Only {GATHERED} of {len(members)} videos were read. Name fewer, or a date.")
+    members = _in_question(turn, planned, scope.members, notes)
+    scope, total, answer = replace(scope, members=members, notes=notes), len(members), None
+    if joining == "names":
+        answer = _names(plan, planned.question, scope, models)
+        members = members[:1]
+    elif joining == "sum" and plan.queries and total > 1:
+        # Every video was searched, and those that are left out would count nothing.
+        having = videos_with(plan.queries[0], plan.source, scope, models)
+        keys = {match.key for _, match in having}
+        members = [m for m in members if m.index.key in keys] or members[:1]
+    elif joining != "sum":
+        most = TRIED if joining == "first" else GATHERED
+        if plan.queries and total > (1 if joining == "first" else most):
+            members = _likeliest(planned, scope, models, most)
+        members = members[:most]
+        if joining != "first" and len(members) < total:
+            notes.append(f"Only {len(members)} of {total} videos were read. Name fewer, or a date.")
     candidates = [
         Candidate(video=m.video, start_s=m.span.start_s, end_s=min(m.span.end_s, 1e12))
-        for m in members[: TRIED if joining == "first" else GATHERED]
+        for m in members
     ]
-    return MultiVideo(joining=joining, candidates=candidates, notes=notes)
+    return MultiVideo(
+        joining=joining, candidates=candidates, notes=notes, total=total, answer=answer
+    )
+
+
+def _in_question(
+    turn: Turn, planned: Planned, members: list[Member], notes: list[str]
+) -> list[Member]:
+    """The video that a follow-up refers to, or those that were recording at the hour named."""
+    if turn.cited and (same := [m for m in members if m.video == turn.cited.video]):
+        followed = turn.relation != "during" or turn.cited.track == "frames"
+        if followed and planned.joining == "first":
+            return same
+    if planned.plan.source != "seen" and planned.plan.goal == "fact":
+        return members  # "What is due at 5 pm?" may be said at any hour
+    covering = []
+    for member in (m for m in members if not m.index.is_stream):
+        phrase = named_hour(turn.question, member.index.end_s)
+        started = start_of(member.video) if phrase else None
+        if phrase and started is not None and part_named(phrase, started, member.index.end_s):
+            covering.append(member)
+    kept = [m for m in members if m.index.is_stream] + covering if covering else members
+    if len(kept) < len(members):
+        notes.append(f"Only {len(kept)} of {len(members)} videos are known to cover that time.")
+    return kept
+
+
+def _likeliest(planned: Planned, scope: Scope, models: Models, most: int) -> list[Member]:
+    plan, topic = planned.plan, "; ".join(planned.plan.queries)
+    queries: dict[Kind, str] = {"words": planned.question if plan.may_be_told else topic}
+    queries |= {"look": topic} if plan.source != "words" else {}
+    best: dict[str, float] = {}
+    for score, match in ranked(queries, scope, models, finders(models), most):
+        score += PREFERRED * ((match.track == "frames") == (plan.source == "seen"))
+        best[match.key] = max(score, best.get(match.key, 0.0))
+    found = [m for m in scope.members if m.index.key in best]
+    return sorted(found, key=lambda m: -best[m.index.key]) or scope.members[:1]
+
+
+def _names(plan: Plan, question: str, scope: Scope, models: Models) -> Answer:
+    """The videos that have the topic, each with its best moment."""
+    topic = " ".join(plan.queries) or question
+    found = sure = videos_with(topic, plan.source, scope, models)
+    if not sure and plan.source != "either":  # it may be said where it was thought to be shown
+        found = videos_with(topic, "either", replace(scope, notes=[]), models)
+    indexes = {member.index.key: member.index for member in scope.members}
+    citations = [
+        citation
+        for score, match in found
+        for citation in cite([as_evidence(match, score)], match.video, indexes[match.key])
+    ]
+    names = _short_names([member.video for member in scope.members])
+    listed = ", ".join(names[citation.video] for citation in citations)
+    if sure:
+        return Answer(text=listed, found=True, citations=citations)
+    if found:
+        text = f"Not sure. The closest moments are in {listed}."
+        return Answer(text=text, found=False, status="unsure", citations=citations)
+    return Answer(text="It was found in none of the videos.", found=False)
 
 
 def joined(several: MultiVideo, answers: Sequence[Answer]) -> Answer:
-    named = list(zip(several.candidates, answers, strict=False))
-    found = [(PurePath(c.video).name, answer) for c, answer in named if answer.found]
-    notes = several.notes + [f"{PurePath(c.video).name}: {n}" for c, a in named for n in a.notes]
+    if several.answer:
+        return several.answer.model_copy(update={"notes": several.notes})
+    names = _short_names([candidate.video for candidate in several.candidates])
+    named = [(names[c.video], a) for c, a in zip(several.candidates, answers, strict=False)]
+    found = [(name, answer) for name, answer in named if answer.found]
+    notes = several.notes + [f"{name}: {note}" for name, answer in named for note in answer.notes]
+    best = min(answers, key=lambda answer: _BEST_FIRST.index(answer.status))
+    if several.joining == "first" and not best.found and len(answers) < several.total:
+        notes.append(
+            f"Of {several.total} videos, only the likeliest {len(answers)} were read. "
+            "Name a video to ask it."
+        )
     if not found or several.joining == "first":
-        return (found[0][1] if found else answers[0]).model_copy(update={"notes": notes})
+        return best.model_copy(update={"notes": notes})
+    if unsure := [name for name, answer in named if answer.status == "unsure"]:
+        notes.append(f"These gave no sure answer, and are left out: {', '.join(unsure)}.")
     match several.joining:
-        case "names":
-            text = ", ".join(name for name, _ in found)
         case "sum":
             text = str(sum(number(answer.text) or 0 for _, answer in found))
         case "items":
@@ -86,11 +154,17 @@ def joined(several: MultiVideo, answers: Sequence[Answer]) -> Answer:
         case _:
             text = "\n".join(f"{name}: {answer.text}" for name, answer in found)
     citations = [citation for _, answer in found for citation in answer.citations]
-    return Answer(text=text, found=True, citations=citations, notes=notes)
+    return Answer(text=text, found=True, status=best.status, citations=citations, notes=notes)
+
+
+def _short_names(videos: Sequence[str]) -> dict[str, str]:
+    """Each file's name, or its path where two have the same."""
+    counts = Counter(PurePath(video).name for video in videos)
+    return {v: PurePath(v).name if counts[PurePath(v).name] == 1 else v for v in videos}
 
 
 def question_for_each(turn: Turn) -> str:
-    """ "Which videos mention…" is asked of each video as "When is… mentioned?"."""
+    """ "Which videos mention…" is planned as "When is… mentioned?"."""
     if turn.options or not (which := _WHICH_VIDEO.fullmatch(turn.question)):
         return turn.question
     topic = max(cues.SAID.split(cues.SHOWING.sub("", which["rest"])), key=len).strip()
@@ -103,7 +177,7 @@ def joining_of(turn: Turn, planned: Planned) -> Joining:
     plan = planned.plan
     if turn.options or turn.relation in ("before", "after"):
         return "first"
-    if planned.question != turn.question:
+    if plan.operation == "which_video" or planned.question != turn.question:
         return "names"
     if plan.goal in ("occurrences", "individuals") and not plan.may_be_told:
         return "sum"

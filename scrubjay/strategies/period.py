@@ -8,6 +8,7 @@ from scrubjay.question import Asked
 from scrubjay.records import Span
 
 MAX_LISTED = 3
+CUT_S = 60.0  # more than a stream grows while a question is answered
 
 
 def period_notes(asked: Asked, plan: Plan, span: Span, index: VideoIndex) -> list[str]:
@@ -21,10 +22,16 @@ def period_notes(asked: Asked, plan: Plan, span: Span, index: VideoIndex) -> lis
     notes, expired_s = [], index.expired_s
     if span.start_s < expired_s:
         notes.append(f"Everything before {asked.clock(expired_s)} has expired and was deleted.")
-    elif plan.when.kind == "wall" and span.start_s == 0:
+    elif asked.origin and span.start_s == 0 and (plan.when.kind == "wall" or plan.when.from_end):
         notes.append(f"This stream was first watched at {asked.clock(0)}.")
     if span.start_s >= asked.now_s:
-        notes.append(f"This stream has been watched only until {asked.clock(asked.now_s)}.")
+        is_cut = asked.now_s < index.end_s - CUT_S
+        limit = (
+            "The question is limited to the time" if is_cut else "This stream has been watched only"
+        )
+        notes.append(f"{limit} until {asked.clock(asked.now_s)}.")
+    elif asked.from_s and span.end_s <= asked.from_s:
+        notes.append(f"The question is limited to the time since {asked.clock(asked.from_s)}.")
     notes += [describe_gap(gap, asked.clock) for gap in gaps[-MAX_LISTED:]]
     if len(gaps) > MAX_LISTED:
         notes.append(f"The period has {len(gaps) - MAX_LISTED} earlier gaps too.")

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from scrubjay.algorithms.appearances import may_be_in_an_appearance
 from scrubjay.evidence import Evidence, to_score
 from scrubjay.models.registry import Models
 from scrubjay.models.roles import VisualTokens
@@ -21,7 +22,7 @@ PHRASE_SHARE = 0.25  # of an axis's score; the rest is the whole query, which gi
 OPTION_SHARE = 0.6  # the right frame also fits the question with one of its options
 ODDS_STEP = 1 / 300  # in log-odds; finer differences between options are noise
 CANDIDATES = 48
-ALL_CANDIDATES = 2000
+ALL_CANDIDATES = 2000  # and as many more as match, where every appearance matters
 
 
 class Ranker(Tool):
@@ -42,7 +43,10 @@ class Ranker(Tool):
         options = [f"{inquiry.question} {option}" for option in inquiry.options if telling]
         scored = log_odds(plan, options, inquiry.models, vectors(records))
         for number, (odds, by_option) in enumerate(scored):
-            best = np.argsort(-odds, kind="stable")[: ALL_CANDIDATES if everything else CANDIDATES]
+            count = ALL_CANDIDATES if everything else CANDIDATES
+            if plan.look in ("all", "first", "last"):
+                count = max(count, int(may_be_in_an_appearance(odds).sum()))
+            best = np.argsort(-odds, kind="stable")[:count]
             frames = [
                 frame_evidence(
                     inquiry,

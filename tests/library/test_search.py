@@ -77,6 +77,9 @@ def test_the_command_prints_citations(own_shelf):
         ("Who is the new head of design?", "Marta", ["hiring"]),
         ("Why was the launch delayed?", "lightning", ["launch"]),
         ("Which meeting mentions Vienna?", "2026-03-02 budget.mp4", ["budget"]),
+        ("Which videos show Q5521?", "2026-03-02 budget.mp4", ["budget"]),
+        ("Which videos show Q5522?", "It was found in none of the videos.", []),
+        ("Which video shows a rocket?", "2026-05-20 launch.mp4", ["launch"]),
         ("How many times does a cat appear?", "2", ["launch", "pets"]),
         ("List all the cities mentioned", "Vienna; Dublin", ["budget", "hiring"]),
         ("Who repaired the escalator?", "The video does not say.", []),
@@ -86,7 +89,8 @@ def test_a_folder_answers_and_cites_which_video(shelf, question, text, videos):
     answer = scrubjay.ask(shelf.folder, question, settings=shelf.settings)
     assert answer.text == text
     assert {c.video for c in answer.citations} == {getattr(shelf, name) for name in videos}
-    assert [Path(note.split(": ")[0]).name for note in answer.notes] == ["broken.mp4"]
+    assert Path(answer.notes[0].split(": ")[0]).name == "broken.mp4"
+    assert [note[:11] for note in answer.notes[1:]] == ["Of 4 videos"] * ("escalator" in question)
 
 
 def test_dates_narrow_a_question(shelf):

@@ -4,16 +4,21 @@ from itertools import groupby
 
 import numpy as np
 
+from scrubjay.algorithms.appearances import MAX_COUNTED
 from scrubjay.evidence import Evidence
 from scrubjay.language.options import number
 from scrubjay.strategies.case import Case, Reply
-from scrubjay.strategies.small.matching import matches
+from scrubjay.strategies.small.matching import matches, times_said
 
 
 def occurrences(case: Case) -> Reply | None:
     uncounted = ("text",) if case.plan.source == "words" else ("text", "speech")
     found = [e for e in case.evidence if matches(e) and e.track not in uncounted]
-    return _counted(case, len(found), sorted(found, key=lambda e: -e.score))
+    count = sum(
+        max(times_said(case.plan.queries[e.query], e.text), 1) if e.track == "speech" else 1
+        for e in found
+    )
+    return _counted(case, count, sorted(found, key=lambda e: -e.score), _shortlisted(case))
 
 
 def individuals(case: Case) -> Reply | None:
@@ -31,14 +36,26 @@ def individuals(case: Case) -> Reply | None:
                 total += present - before
                 used.append(frame)
             before = present
-    return _counted(case, total, used)
+    notes = _shortlisted(case)
+    if len(detected) >= MAX_COUNTED:
+        notes.append(
+            f"They were counted in {len(detected)} frames, so a brief visit may be missed."
+        )
+    return _counted(case, total, used, notes)
 
 
-def _counted(case: Case, count: int, used: list[Evidence]) -> Reply | None:
+def _shortlisted(case: Case) -> list[str]:
+    method = case.method
+    if method.scorer == "vlm" and method.shortlist and case.frames:
+        return [f"Only the best {method.shortlist} frames were graded, so there may be more."]
+    return []
+
+
+def _counted(case: Case, count: int, used: list[Evidence], notes: list[str]) -> Reply | None:
     numbers = [number(option) for option in case.options]
     if not numbers:
-        return Reply(str(count), used=used, found=count > 0)
+        return Reply(str(count), used=used, found=count > 0, notes=notes)
     if all(n is None for n in numbers):
         return None
     misses = [np.inf if n is None else abs(n - count - 0.1) for n in numbers]
-    return Reply(option=int(np.argmin(misses)), used=used)
+    return Reply(option=int(np.argmin(misses)), used=used, notes=notes)

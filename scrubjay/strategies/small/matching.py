@@ -2,7 +2,9 @@
 
 from scrubjay.algorithms.appearances import NO_MATCH
 from scrubjay.evidence import Evidence
+from scrubjay.index.text_search import stem
 from scrubjay.strategies.case import Case
+from scrubjay.text import STOPWORDS, terms
 
 MENTIONED = 0.5  # the score at which words count as being about a query
 
@@ -18,3 +20,11 @@ def matches(item: Evidence) -> bool:
     if item.frame_s is None:
         return item.score >= MENTIONED
     return item.score > NO_MATCH
+
+
+def times_said(query: str, text: str) -> int:
+    """How often a text has the query's words in a row, in any inflection."""
+    words = terms(query)
+    skipped = STOPWORDS if set(words) - STOPWORDS else frozenset()
+    wanted, said = ([stem(t) for t in own if t not in skipped] for own in (words, terms(text)))
+    return sum(said[i : i + len(wanted)] == wanted for i in range(len(said))) if wanted else 0
