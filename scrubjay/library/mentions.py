@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from scrubjay.evidence import to_score
-from scrubjay.index.text_search import Texts
+from scrubjay.index.text_search import Texts, in_digits
 from scrubjay.index.view import FRAMES
 from scrubjay.library.exact import Exact
 from scrubjay.library.matches import Match
@@ -41,7 +41,7 @@ def videos_with(topic: str, source: Source, scope: Scope, models: Models) -> lis
 def _by_words(
     topic: str, source: Source, members: Sequence[Member], models: Models
 ) -> Iterator[Scored]:
-    spelled = _in_digits(topic)
+    spelled = in_digits(topic)
     figures = _figures(spelled)
     # A code names the thing by itself, where the 12 of "room 12" does not.
     is_code = any(
@@ -98,6 +98,11 @@ def _release(member: Member, models: Models) -> None:
         member.index.loaded.clear()
 
 
+def has_its_figures(text: str, topic: str) -> bool:
+    """Whether a text has each of the codes and numbers that are written in a topic."""
+    return _has(text, _figures(topic))
+
+
 def _figures(text: str) -> list[str]:
     """Its codes and numbers, without what only groups their characters: "K-1033" is "k1033"."""
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text.casefold())
@@ -109,19 +114,13 @@ def _has(text: str, figures: Sequence[str]) -> bool:
     """Screen readers drop spaces and transcribers add them, so a code may be split or run on."""
     if not figures:
         return True
-    forms = [re.sub(r"(?<=\d),(?=\d{3}\b)", "", own).casefold() for own in (text, _in_digits(text))]
+    spelled = in_digits(text).casefold()
     for figure in figures:
         parts = re.findall(r"[a-z]+|[\d.]+", figure)
         gap = "[ -]?" if len(parts) > 1 else "-?"
         body = "[ -]?".join(gap.join(map(re.escape, part)) for part in parts)
         before = "(?<![a-z0-9])" if figure[0].isalpha() else r"(?<!\d)(?<!\d\.)(?<!\b[a-z])"
         after = "(?![a-z0-9])" if figure[-1].isalpha() else r"(?!\.?\d|[a-z]\b)"
-        if not any(re.search(before + body + after, form) for form in forms):
+        if not re.search(before + body + after, spelled):
             return False
     return True
-
-
-def _in_digits(text: str) -> str:
-    from text_to_num import alpha2digit
-
-    return str(alpha2digit(text, "en"))

@@ -9,7 +9,7 @@ from scrubjay.strategies.multi_video import joined
 from tests.footage import sign, talk
 
 SAID = {
-    "many": [f"Vienna is our next branch, says report {n}." for n in range(60)],
+    "many": [f"Vienna is our next branch, says report {n}." for n in range(210)],
     "once": ["The weather was fine.", "We took the train to Vienna.", "Order K1034 is late."],
     "aside": ["Lunch was good, much like in Vienna.", "We sold twenty-five bikes."],
     "code": ["Order K-1033 has shipped.", "We sold 250 bikes."],
@@ -44,8 +44,13 @@ def test_every_video_that_mentions_a_thing_is_named_and_no_other(ask, topic, nam
     assert set(answer.text.split(", ")) == names if names else not answer.found
 
 
-def test_a_count_includes_videos_that_search_would_rank_last(ask):
-    assert ask("How many times is Vienna mentioned?").text == "62"
+def test_a_count_has_no_limit_and_includes_videos_that_search_would_rank_last(ask):
+    assert ask("How many times is Vienna mentioned?").text == "212"
+
+
+def test_a_code_is_not_counted_or_placed_by_one_that_looks_like_it(ask):
+    assert ask("How many times is K1034 mentioned?").text == "1"
+    assert not ask("When is K1035 mentioned?").found
 
 
 def of_three(joining, *statuses):

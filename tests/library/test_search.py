@@ -79,7 +79,7 @@ def test_the_command_prints_citations(own_shelf):
         ("Which meeting mentions Vienna?", "2026-03-02 budget.mp4", ["budget"]),
         ("Which videos show Q5521?", "2026-03-02 budget.mp4", ["budget"]),
         ("Which videos show Q5522?", "It was found in none of the videos.", []),
-        ("Which video shows a rocket?", "2026-05-20 launch.mp4", ["launch"]),
+        ("Which video shows a cup of coffee?", "2026-03-02 budget.mp4", ["budget"]),
         ("How many times does a cat appear?", "2", ["launch", "pets"]),
         ("List all the cities mentioned", "Vienna; Dublin", ["budget", "hiring"]),
         ("Who repaired the escalator?", "The video does not say.", []),

@@ -1,6 +1,6 @@
 """How many times a thing occurs, and how many there are in all."""
 
-from itertools import groupby
+from itertools import compress, groupby
 
 import numpy as np
 
@@ -8,17 +8,20 @@ from scrubjay.algorithms.appearances import MAX_COUNTED
 from scrubjay.evidence import Evidence
 from scrubjay.language.options import number
 from scrubjay.strategies.case import Case, Reply
-from scrubjay.strategies.small.matching import matches, times_said
+from scrubjay.strategies.small.matching import occurring, times_said
+from scrubjay.text import keywords
 
 
 def occurrences(case: Case) -> Reply | None:
     uncounted = ("text",) if case.plan.source == "words" else ("text", "speech")
-    found = [e for e in case.evidence if matches(e) and e.track not in uncounted]
-    count = sum(
-        max(times_said(case.plan.queries[e.query], e.text), 1) if e.track == "speech" else 1
-        for e in found
-    )
-    return _counted(case, count, sorted(found, key=lambda e: -e.score), _shortlisted(case))
+    found = [e for e in occurring(case) if e.track not in uncounted]
+    query = " ".join(case.plan.queries)
+    said = [times_said(query, e.text) if e.track == "speech" else 1 for e in found]
+    if len(keywords(query)) <= 1 and any(said):  # to an embedding, Berlin is much like Vienna
+        found = list(compress(found, said))
+    else:
+        said = [max(times, 1) for times in said]
+    return _counted(case, sum(said), sorted(found, key=lambda e: -e.score), _shortlisted(case))
 
 
 def individuals(case: Case) -> Reply | None:

@@ -2,7 +2,8 @@
 
 from scrubjay.algorithms.appearances import NO_MATCH
 from scrubjay.evidence import Evidence
-from scrubjay.index.text_search import stem
+from scrubjay.index.text_search import in_digits, stem
+from scrubjay.library.mentions import has_its_figures
 from scrubjay.strategies.case import Case
 from scrubjay.text import STOPWORDS, terms
 
@@ -22,9 +23,21 @@ def matches(item: Evidence) -> bool:
     return item.score > NO_MATCH
 
 
+def occurring(case: Case) -> list[Evidence]:
+    """The evidence that matches. Words must have the query's own code or number, not one like it."""
+    queries = case.plan.queries or [""]
+    return [
+        e
+        for e in case.evidence
+        if matches(e) and (e.frame_s is not None or has_its_figures(e.text, queries[e.query]))
+    ]
+
+
 def times_said(query: str, text: str) -> int:
     """How often a text has the query's words in a row, in any inflection."""
-    words = terms(query)
+    words = terms(in_digits(query))
     skipped = STOPWORDS if set(words) - STOPWORDS else frozenset()
-    wanted, said = ([stem(t) for t in own if t not in skipped] for own in (words, terms(text)))
+    wanted, said = (
+        [stem(t) for t in own if t not in skipped] for own in (words, terms(in_digits(text)))
+    )
     return sum(said[i : i + len(wanted)] == wanted for i in range(len(said))) if wanted else 0
