@@ -2,7 +2,7 @@
 
 from scrubjay.graph.state import AskState, Context, Update
 from scrubjay.library.opening import is_one_video, streams_among
-from scrubjay.strategies.multi_video import joining_of, question_for_each
+from scrubjay.strategies.multi_video import joining_of
 from scrubjay.strategies.planning import plan_question
 
 
@@ -10,12 +10,12 @@ def decompose(state: AskState, context: Context) -> Update:
     turn, models = state["turn"], context.models
     streams = streams_among(turn.videos, models.settings.home)
     several = not is_one_video(turn, streams)
-    question = question_for_each(turn) if several else turn.question
     planned = plan_question(
-        question, turn.options, context.consulted, models,
+        turn.question, turn.options, context.consulted, models,
         live=turn.at_s is not None or len(streams) == len(turn.videos),
         wall=any(stream.origin is not None for stream in streams.values()),
     )  # fmt: skip
-    plan = context.strategy.complete(planned.plan, question, [t.name for t in context.consulted])
+    tools = [tool.name for tool in context.consulted]
+    plan = context.strategy.complete(planned.plan, turn.question, tools)
     joining = joining_of(turn, planned) if several else None
     return {"planned": planned.model_copy(update={"plan": plan, "joining": joining}), "plan": plan}

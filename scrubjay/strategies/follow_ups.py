@@ -3,11 +3,11 @@
 from typing import Any
 
 from scrubjay.evidence import Citation
-from scrubjay.language.references import Resolved, relative, resolve
+from scrubjay.language.references import Resolved, relation_of, resolve
 from scrubjay.models.registry import Models
 from scrubjay.prompts import render
 from scrubjay.question import Turn
-from scrubjay.text import is_english, printable, terms
+from scrubjay.text import printable, terms
 
 MAX_REWRITE_TOKENS = 96
 
@@ -29,10 +29,8 @@ def standing_alone(turn: Turn, memories: list[Memory], models: Models) -> Turn |
 
 def _resolved(turn: Turn, models: Models, *, found: bool) -> Resolved:
     asked, answered = turn.history[-1]
-    resolved = Resolved(turn.question, None)
-    if is_english(turn.question):
-        resolved = resolve(turn.question, asked, answered if found else "")
-    if not models.card("text").capable or relative(turn.question).relation:
+    resolved = resolve(turn.question, asked, answered if found else "", models.parser)
+    if not models.card("text").capable or relation_of(models.parser.parse(turn.question)):
         return resolved
     prompt = render("follow_up", history=turn.history, question=turn.question)
     written = " ".join(printable(models.text.generate([prompt], MAX_REWRITE_TOKENS)).split())

@@ -10,7 +10,6 @@ from scrubjay.clock import format_time, format_wall
 from scrubjay.errors import InputError
 from scrubjay.evidence import CHAPTERS, Citation, Evidence, to_score
 from scrubjay.index.view import Hit, View
-from scrubjay.language import cues
 from scrubjay.language.times import split_time, unread_time
 from scrubjay.language.wall_clock import HOUR, in_digits, period
 from scrubjay.models.registry import Models
@@ -43,7 +42,7 @@ def narrowed(
     asked: Asked, plan: Plan, turn: Turn, view: View, models: Models
 ) -> tuple[Plan, Span, list[Evidence], list[str]]:
     """The plan as it fits this video, the span that it is about, what that was found by, and notes."""
-    plan = _following(plan, turn, asked, view)
+    plan = _following(plan, turn, asked, view, models)
     located: Located | None = None
     notes: list[str] = []
     if models.settings.method.locate:
@@ -106,22 +105,23 @@ def _is_spoken(phrase: str, view: View) -> bool:
     return any(hours(phrase) & hours(hit.record.text) for hit in hits)
 
 
-def _following(plan: Plan, turn: Turn, asked: Asked, view: View) -> Plan:
+def _following(plan: Plan, turn: Turn, asked: Asked, view: View, models: Models) -> Plan:
     """Ties a follow-up to the moment that was cited, unless it names a time or ranges over all."""
     cited, relation = turn.cited, turn.relation
     if not (cited and relation and cited.video == asked.video) or plan.look in ("first", "last"):
         return plan
     if plan.goal not in ("fact", "scene") or plan.when.kind not in ("any", "now"):
         return plan
-    about_the_present = asked.live and not cues.PAST.search(asked.question)
+    parse = models.parser.parse(asked.question)
+    about_the_present = asked.live and parse.label("tense") != "past"
     elsewhere = plan.goal == "fact" and cited.frame_s is None and plan.source != "seen"
     if relation == "during" and (about_the_present or elsewhere):
         return plan
     look = "best" if plan.look == "coverage" else plan.look
     requests = [request for request in plan.requests if request.tool != CHAPTERS]
     tied = {"when": When(kind=relation), "look": look, "urgency": 0.0, "requests": requests}
-    plan = plan.model_copy(update=tied)
-    if relation != "during" and cited.track == "speech" and not cues.SEEN.search(asked.question):
+    plan = plan.model_copy(update=tied | ({"operation": "narrate"} if plan.goal == "scene" else {}))
+    if relation != "during" and cited.track == "speech" and parse.label("source") != "seen":
         # In a talk, what happens next is what is said next.
         near = Span(cited.end_s + 0.1, cited.end_s + NEXT_S)
         near = near if relation == "after" else Span(cited.start_s - NEXT_S, cited.start_s - 0.1)

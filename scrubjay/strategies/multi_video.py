@@ -1,6 +1,5 @@
 """A question of many videos: which of them to ask, and how their answers are joined."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +8,6 @@ from pathlib import PurePath
 from scrubjay.errors import InputError
 from scrubjay.evidence import Answer, Status
 from scrubjay.index.citations import cite
-from scrubjay.language import cues
 from scrubjay.language.options import number
 from scrubjay.library.matches import Kind
 from scrubjay.library.mentions import videos_with
@@ -27,13 +25,6 @@ MAX_NOTES = 5
 PREFERRED = 0.25  # added to the score of the kind of evidence that the question points to
 
 _BEST_FIRST: tuple[Status, ...] = ("answered", "quoted", "unsure", "not_found")
-_WHICH_VIDEO = re.compile(
-    r"(?:in |during )?(?:which|what) (?:of the(?:se)? )?"
-    r"(?:video|file|recording|clip|lecture|meeting|talk|episode|lesson|camera|stream)s? "
-    rf"(?:{cues.AUXILIARY} )?(?:(?:ha(?:s|ve)|contains?|includes?|features?|covers?|about|"
-    r"shows?)\b)?(?P<rest>.+?)\W*",
-    re.IGNORECASE,
-)
 
 
 def shortlist(turn: Turn, planned: Planned, scope: Scope, models: Models) -> MultiVideo:
@@ -163,21 +154,12 @@ def _short_names(videos: Sequence[str]) -> dict[str, str]:
     return {v: PurePath(v).name if counts[PurePath(v).name] == 1 else v for v in videos}
 
 
-def question_for_each(turn: Turn) -> str:
-    """ "Which videos mention…" is planned as "When is… mentioned?"."""
-    if turn.options or not (which := _WHICH_VIDEO.fullmatch(turn.question)):
-        return turn.question
-    topic = max(cues.SAID.split(cues.SHOWING.sub("", which["rest"])), key=len).strip()
-    said = cues.SAID.search(turn.question) or re.search(r"\b(covers?|about)\b", turn.question)
-    return f"When is {topic} {'mentioned' if said else 'in the picture'}?"
-
-
 def joining_of(turn: Turn, planned: Planned) -> Joining:
     """What to do with the videos' answers."""
     plan = planned.plan
     if turn.options or turn.relation in ("before", "after"):
         return "first"
-    if plan.operation == "which_video" or planned.question != turn.question:
+    if plan.operation == "which_video":
         return "names"
     if plan.goal in ("occurrences", "individuals") and not plan.may_be_told:
         return "sum"

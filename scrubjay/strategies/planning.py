@@ -1,11 +1,11 @@
-"""From the question alone, the plan: by a capable text model, or else by the rules."""
+"""From the question alone, the plan: by a capable text model, or else by the parser."""
 
 import json
 from collections.abc import Iterable, Sequence
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.evidence import CHAPTERS
-from scrubjay.language.rules import plan_by_rules
+from scrubjay.language.understanding import plan_by_parser
 from scrubjay.models.registry import Models
 from scrubjay.plan import Plan, Request
 from scrubjay.prompts import render
@@ -36,8 +36,9 @@ def plan_question(
         except ScrubjayError:
             raise
         except ValueError:  # bad JSON, or a plan that breaks the schema
-            notes = ["The text model wrote no usable plan, so the rules planned this question."]
-    plan = plan_by_rules(question, options, [tool.name for tool in tools], live=live, wall=wall)
+            notes = ["The text model wrote no usable plan, so the parser planned this question."]
+    names = [tool.name for tool in tools]
+    plan = plan_by_parser(question, options, names, models.parser, live=live, wall=wall)
     return Planned(question=question, plan=plan, notes=notes)
 
 

@@ -12,7 +12,7 @@ from scrubjay.algorithms import selection
 from scrubjay.algorithms.boundaries import scenes
 from scrubjay.evals.suite import Question
 from scrubjay.index.view import View
-from scrubjay.language.rules import plan_by_rules
+from scrubjay.language.understanding import plan_by_parser
 from scrubjay.models.registry import Models
 from scrubjay.plan import Plan
 from scrubjay.records import Floats, vectors
@@ -77,7 +77,7 @@ def topics(
     shots = scenes(records, models.scale("picture_likeness").apply)
     shot_of = np.searchsorted([shot.start_s for shot in shots], times_s, "right")
     for question in questions:
-        plan = plan_by_rules(question.question, question.options, [], live=False)
+        plan = plan_by_parser(question.question, question.options, [], models.parser, live=False)
         right = np.zeros(len(records), bool)
         for start_s, end_s in question.spans:
             right |= (spans[:, 0] < end_s - EDGE_S) & (spans[:, 1] > start_s + EDGE_S)

@@ -6,6 +6,8 @@ import scrubjay
 from scrubjay.language.references import resolve
 from tests.footage import command
 
+PASSAGE = "You melt some butter, stir in as much flour, and cook the two until they smell of nuts."
+
 
 @pytest.mark.parametrize(
     ("asked", "answered", "question", "expected", "relation"),
@@ -24,10 +26,13 @@ from tests.footage import command
         ("Who scores?", "Ada", "What did she say just before that?", "What did Ada say?", "before"),
         ("Who scores?", "Ada", "What was on screen at that point?", "What was on screen?", "during"),
         ("Who scores?", "Ada", "Is it raining?", "Is it raining?", "during"),
+        ("What is a roux?", PASSAGE, "how do I use it?", "how do I use a roux?", "during"),
+        ("What is a roux?", PASSAGE, "give me an example", "Regarding a roux, give me an example?", None),
+        ("Why did the merger fail?", PASSAGE, "any news on it?", "any news on the merger?", "during"),
     ],
 )  # fmt: skip
-def test_a_follow_up_is_made_to_stand_alone(asked, answered, question, expected, relation):
-    assert resolve(question, asked, answered) == (expected, relation)
+def test_a_follow_up_is_made_to_stand_alone(asked, answered, question, expected, relation, models):
+    assert resolve(question, asked, answered, models.parser) == (expected, relation)
 
 
 @pytest.mark.parametrize(
@@ -45,8 +50,8 @@ def test_a_follow_up_is_made_to_stand_alone(asked, answered, question, expected,
         "Who says that the roof leaks?",
     ],
 )
-def test_a_question_that_stands_alone_is_left_alone(question):
-    assert resolve(question, "Who scores?", "Ada") == (question, None)
+def test_a_question_that_stands_alone_is_left_alone(question, models):
+    assert resolve(question, "Who scores?", "Ada", models.parser) == (question, None)
 
 
 def test_follow_ups_on_a_thread_are_about_the_moment_that_was_cited(demo):

@@ -102,6 +102,28 @@ class SentenceEncoder:
     def forget(self) -> None:
         self._embed_one.cache_clear()
 
+    def span_states(
+        self, texts: Sequence[str], spans: Sequence[list[tuple[int, int]]], layers: Sequence[int]
+    ) -> list[torch.Tensor]:
+        """For each text, the mean state of the tokens in each span: spans × layers × width."""
+        skipped = [own[0][0] for own in spans]
+        inputs = self._tokenizer(
+            [text[start:] for text, start in zip(texts, skipped, strict=True)],
+            padding=True, truncation=True, max_length=2 * MAX_TEXT_TOKENS,
+            return_offsets_mapping=True, return_tensors="pt",
+        )  # fmt: skip
+        offsets = inputs.pop("offset_mapping")
+        with self._runtime.running(max(1, self._runtime.threads // 2)):
+            hidden = self._model(**inputs.to(self._runtime.device), output_hidden_states=True)
+            states = torch.stack([hidden.hidden_states[i] for i in layers], dim=2).float().cpu()
+        means = []
+        for own, start, tokens, state in zip(spans, skipped, offsets, states, strict=True):
+            edges = torch.tensor(own) - start
+            inside = ((tokens[:, 0] < edges[:, 1:]) & (tokens[:, 1] > edges[:, :1])).float()
+            shares = inside / inside.sum(dim=1, keepdim=True).clamp(min=1)
+            means.append(torch.einsum("st,tlw->slw", shares, state))
+        return means
+
     def _embed(self, texts: Sequence[str]) -> Floats:
         def run(batch: Sequence[str]) -> torch.Tensor:
             inputs = self._tokenizer(

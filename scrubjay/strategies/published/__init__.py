@@ -1,11 +1,11 @@
 """Video-RAG, QSVideo, StreamRAG and the plain baselines: every part runs, and then one prompt."""
 
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 
 from scrubjay.algorithms.fusion import within_budget
 from scrubjay.evidence import Evidence
-from scrubjay.language.nouns import noun
+from scrubjay.language.nouns import bare
 from scrubjay.models.registry import Models
 from scrubjay.plan import Plan
 from scrubjay.question import Turn
@@ -13,6 +13,7 @@ from scrubjay.strategies.case import Case, Reply
 from scrubjay.strategies.follow_ups import Memory
 from scrubjay.strategies.planning import requesting
 from scrubjay.strategies.prompting import with_everything
+from scrubjay.text import keywords
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Published:
         single = plan.goal == "fact" and plan.when.kind == "any"
         queries = plan.queries[:1] if single and plan.queries else [question]
         plain: dict[str, object] = {"goal": "fact", "look": "best", "queries": queries}
-        if not plan.objects and plan.source != "words" and (thing := noun(queries[0])):
+        if not plan.objects and plan.source != "words" and (thing := self._thing_in(question)):
             plain |= {"objects": [thing], "facts": ["location"]}
         return requesting(plan.model_copy(update=plain), tools, question)
 
@@ -43,6 +44,11 @@ class Published:
             evidence = [item for item in best if item.frame_s is not None][:count]
             evidence += [item for item in best if item.frame_s is None][:count]
         return within_budget(evidence, method.text_tokens)
+
+    def _thing_in(self, question: str) -> str:
+        parse = self.models.parser.parse(question)
+        phrase = parse.first("object") or parse.first("topic") or parse.first("subject")
+        return " ".join(takewhile(keywords, bare(phrase).split()))
 
     def answer(self, case: Case) -> Reply:
         reply = with_everything(case)

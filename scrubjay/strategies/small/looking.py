@@ -1,6 +1,5 @@
 """Answers from the vision model, with frames and the evidence's text."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -22,9 +21,6 @@ CLEAR_SCENE = 1.0  # a lead in log-odds that needs no vision model
 WRITTEN_ODDS = 3.0
 GIST_ODDS = 15.0  # for each unit of likeness between an option and the chapters
 RELEVANT_WORDS = 0.55
-_ASKS_WHEN = re.compile(
-    r"(when|at what (time|point)) (is|was|are|were|do|does|did)\b", re.IGNORECASE
-)
 
 
 def with_few_frames(case: Case) -> Reply | None:
@@ -51,7 +47,7 @@ def with_few_frames(case: Case) -> Reply | None:
             return None
         if measured := in_words(case):
             return Reply(measured, used=used)
-        if _ASKS_WHEN.match(case.asked.question):
+        if case.plan.operation == "when":
             return Reply(f"At {case.asked.clock(frames[0].start_s)}", used=used)
         if case.plan.goal == "scene":
             prompt = [*map(case.image, prompt_frames), render("describe")]

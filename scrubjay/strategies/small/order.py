@@ -1,6 +1,5 @@
 """The order in which several things occur."""
 
-import re
 from itertools import combinations
 
 import numpy as np
@@ -32,8 +31,9 @@ def order(case: Case) -> Reply | None:
     if not case.options and not all(item and matches(item) for item in best):
         return Reply(found=False)
     names = [case.plan.queries[i] for i in order]
-    if re.search(r"\b(last|later|latest)\b", case.asked.question, re.IGNORECASE):
+    wanted = case.models.parser.parse(case.asked.question).label("look")
+    if wanted == "last":
         names, used = names[-1:], used[::-1]
-    elif re.search(r"\b(first|earlier|earliest)\b", case.asked.question, re.IGNORECASE):
+    elif wanted == "first":
         names = names[:1]
     return Reply(", then ".join(names), used=used)

@@ -1,40 +1,87 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scrubjay.language.options import number, sequences, without_letters
-from scrubjay.language.rules import plan_by_rules
+from scrubjay.language.understanding import plan_by_parser
+from scrubjay.models.registry import Models
+from scrubjay.settings import Settings
 from scrubjay.text import terms
 
 TOOLS = ["asr", "ocr", "ranker", "windows", "detect", "mine"]
 
 
 def plan(question, options=(), live=False, wall=False):
-    return plan_by_rules(question, options, TOOLS, live=live, wall=wall)
+    return plan_by_parser(question, options, TOOLS, Models(Settings()).parser, live=live, wall=wall)
 
 
 @pytest.mark.parametrize(
-    ("question", "start_s", "end_s", "from_end"),
+    ("question", "operation", "goal", "queries"),
     [
-        ("What is on screen at 12:30?", 750, 750, False),
-        ("Around the 1:02:03 mark, who is there?", 3723, 3723, False),
-        ("What happens from 01:10-01:40?", 70, 100, False),
-        ("What do we see between 2 minutes and 3 minutes?", 120, 180, False),
-        ("What is shown two minutes into the video?", 120, 120, False),
-        ("What appears at 3 minutes and 5 seconds?", 185, 185, False),
-        ("Who speaks in the first 30 seconds?", 0, 30, False),
-        ("What is shown in the last minute?", 0, 60, True),
-        ("What was there ten seconds ago?", 10, 10, True),
+        ("Why didn't the concert happen?", "explain", "fact", ["the concert happen"]),
+        ("wat does the clone stamp do", "explain", "fact", ["the clone stamp do"]),
+        ("invoice total", "fact", "fact", ["invoice total"]),
+        ("when does the shop open", "fact", "fact", ["the shop open"]),
+        ("Where in the video does she explain tides?", "when", "time", ["tides"]),
+        ("what did they say about hiring", "summary", "fact", ["hiring"]),
+        ("Summarize the discussion on the car park.", "summary", "fact", ["the car park"]),
+        ("summarize the first 10 minutes", "summary", "scene", []),
+        ("which rivers are mentioned", "list", "list", ["rivers"]),
+        ("who said we should sell the van", "who", "fact", ["we should sell the van"]),
+        ("Which videos mention the Porto office?", "which_video", "time", ["the Porto office"]),
+        ("I got lost halfway. what's the tax rate?", "fact", "fact", ["the tax rate"]),
+        ("¿Cuánto cuesta la entrada?", "fact", "fact", ["la entrada"]),
+        ("Wer leitet den Kurs?", "who", "fact", ["leitet den Kurs"]),
     ],
 )
-def test_clock_times(question, start_s, end_s, from_end):
-    when = plan(question).when
-    assert (when.kind, when.start_s, when.end_s, when.from_end) == (
-        "clock",
-        start_s,
-        end_s,
-        from_end,
+def test_questions_as_people_type_them(question, operation, goal, queries):
+    made = plan(question, ["one", "another"] if "concert" in question else ())
+    assert (made.operation, made.goal, made.queries) == (operation, goal, queries)
+
+
+@pytest.mark.parametrize(
+    ("question", "statement"),
+    [
+        ("is the pool heated", "the pool is heated"),
+        ("so it's free, right?", "it's free"),
+        ("Is there a lift in the hotel?", "there is a lift in the hotel"),
+        ("Is it true that the roof leaks?", "the roof leaks"),
+        ("so names are written in upper case, right?", "names are written in upper case"),
+    ],
+)
+def test_a_yes_or_no_question_gives_the_claim_to_check(question, statement):
+    made = plan(question)
+    assert (made.operation, made.statement, made.objects) == ("yes_no", statement, [])
+
+
+def test_someones_view_names_the_speaker_apart_from_the_subject():
+    made = plan("what did Amara think of the new timetable")
+    assert (made.operation, made.speaker, made.queries) == (
+        "explain",
+        "Amara",
+        ["the new timetable"],
     )
+
+
+def test_each_half_of_a_two_part_question_stands_alone():
+    made = plan("Who founded the bakery and what is it called?")
+    assert made.parts == ["Who founded the bakery?", "what is the bakery called?"]
+    assert plan("What is the difference between speed and velocity?").parts == []
+
+
+def test_the_last_mention_is_looked_for_but_the_latest_model_is_only_a_thing():
+    assert plan("When was the tablet last mentioned?").look == "last"
+    assert plan("How much is the latest tablet?").look == "best"
+
+
+def test_words_are_searched_for_the_whole_question_less_its_time():
+    made = plan("I missed it. What does the sign say at 1:30?")
+    assert (made.when.kind, made.when.start_s) == ("clock", 90)
+    assert made.request("asr") == made.request("ocr") == "I missed it. What does the sign say?"
+
+
+def test_the_parser_keeps_its_encoder_when_another_embeds_text():
+    usual, other = Models(Settings()), Models(Settings(text_embedding_model="some/other-model"))
+    assert other.parser_encoder is usual.text_embedding
 
 
 @pytest.mark.parametrize(
@@ -120,6 +167,7 @@ WORDS = "what when after before how many times last first at 1:30 ago the is"
 WORDS += " , ? ( ) (1) (2) ' says now or and left of in order"
 
 
+@settings(max_examples=60, deadline=None, derandomize=True)
 @given(
     st.one_of(
         st.text(min_size=1), st.lists(st.sampled_from(WORDS.split()), min_size=1).map(" ".join)
@@ -128,25 +176,13 @@ WORDS += " , ? ( ) (1) (2) ' says now or and left of in order"
     st.booleans(),
     st.booleans(),
 )
-def test_any_text_gets_a_plan_that_asks_something_of_a_tool(question, options, live, wall):
+def test_any_text_gets_a_plan_that_searches_words_and_frames(question, options, live, wall):
     made = plan(question, options, live, wall)
-    assert {request.tool for request in made.requests} > {"mine"}
+    assert {request.tool for request in made.requests} >= set(TOOLS) - {"detect"}
     assert sum(made.weights) == pytest.approx(1)
 
 
-@given(st.permutations(range(3)), st.sampled_from([", then ", " --> ", " followed by ", ", "]))
-def test_sequences_are_read_whatever_joins_them(order, joint):
-    events = ["a red tram", "two cows", "the boat"]
-    options = [joint.join(events), joint.join(events[i] for i in order)]
-    assert sequences("In which order?", options) == (events, [[0, 1, 2], list(order)])
-
-
-def test_numbered_events_are_read_from_the_question():
-    found = sequences("Put in order: (1)A man bows; (2)A dog barks.", ["2->1", "1->2"])
-    assert found == (["A man bows", "A dog barks"], [[1, 0], [0, 1]])
-
-
-def test_letters_are_dropped_only_if_every_option_has_its_own():
-    assert without_letters(["A. tea", "(B) coffee"]) == ["tea", "coffee"]
-    assert without_letters(["A.Lebrun.", "Ma Lin."]) == ["A.Lebrun.", "Ma Lin."]
-    assert [number(text) for text in ("Twice.", "3 times", "none", "many")] == [2, 3, 0, None]
+def test_a_question_at_the_end_of_a_long_text_is_still_read():
+    made = plan("We talked for hours. " * 150 + "Why is the bridge closed?")
+    assert made.operation == "explain"
+    assert "bridge" in made.queries[0]

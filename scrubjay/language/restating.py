@@ -1,0 +1,68 @@
+"""A parsed question in another form: as a statement, or as the questions that it is made of."""
+
+from scrubjay.models.parse import Parse, Word
+from scrubjay.text import terms
+
+_ASIDE = ("context", "joint")
+_AFFIRMED = {"won't": "will", "can't": "can", "do": "", "don't": ""}  # "isn't it?" asks if it is
+
+
+def statement_of(parse: Parse) -> str:
+    """Of "is the pool heated?", "the pool is heated". Other word orders are left as they are."""
+    words = _first_question(parse)
+    if not words:
+        return parse.phrase()
+    at = next((i for i, word in enumerate(words) if "auxiliary" in word.tags), None)
+    if at is None or at + 1 == len(words):
+        return _text(parse, words)
+    auxiliary, rest = _text(parse, [words[at]]).lower(), words[at + 1 :]
+    length = next((i for i, word in enumerate(rest) if i and "actor" not in word.tags), len(rest))
+    pieces = [_text(parse, words[:at]), _text(parse, rest[:length])]
+    pieces.append(_AFFIRMED.get(auxiliary, auxiliary.removesuffix("n't")))
+    return " ".join(filter(None, [*pieces, _text(parse, rest[length:])]))
+
+
+def parts_of(parse: Parse) -> list[str]:
+    """Both halves of a two-part question, each standing alone. Empty if it has one part."""
+    first = parse.phrase(without=(*_ASIDE, "second"))
+    runs = parse.runs("second", without=_ASIDE)
+    if not (first and runs and parse.runs("joint")):
+        return []
+    words = [word for run in runs for word in run]
+    if not (second := _text(parse, words)):
+        return []
+    if referring := next((word for word in words if "reference" in word.tags), None):
+        # "What did it cost, and why did it rise?" leaves nothing to put in its place.
+        leans = bool(parse.runs("reference", without=("second",)))
+        subject = "" if leans else parse.first("subject", without=("second",))
+        referent = parse.first("topic", without=("second",)) or subject
+        second = replaced(parse, words, referring, referent) if referent else second
+    elif not any("subject" in word.tags for word in words):  # "…and why?"
+        second = f"{second} {clause_of(parse)}"
+    return [f"{first}?", f"{second}?"]
+
+
+def replaced(parse: Parse, words: list[Word], referring: Word, referent: str) -> str:
+    """The words' text, with the referent in place of the reference that starts at one of them."""
+    at = words.index(referring)
+    end = next((i for i in range(at, len(words)) if "reference" not in words[i].tags), len(words))
+    before = parse.text[words[0].start : referring.start]
+    after = parse.text[words[end - 1].end : words[-1].end]
+    owner = "'s" if "owner" in referring.tags else ""
+    return f"{before}{referent}{owner}{after}".strip(" ?")
+
+
+def clause_of(parse: Parse) -> str:
+    """A question less its question word: "does the tour start", of "where does the tour start"."""
+    words = _first_question(parse)
+    at = next((i for i, word in enumerate(words) if "subject" in word.tags), 0)
+    return _text(parse, words[max(at - 1, min(at, 1)) :])
+
+
+def _first_question(parse: Parse) -> list[Word]:
+    runs = parse.runs(without=(*_ASIDE, "second"))
+    return [word for run in runs if terms(_text(parse, run)) for word in run]
+
+
+def _text(parse: Parse, words: list[Word]) -> str:
+    return parse.text[words[0].start : words[-1].end].strip(" ,.?¿!？") if words else ""

@@ -1,0 +1,218 @@
+"""From a parsed question to its plan, for text models too small to write one.
+
+Words and frames are searched whatever the parser says, so a misread question still gets its
+best moments.
+"""
+
+from collections.abc import Sequence
+
+from scrubjay.language.nouns import bare, singular
+from scrubjay.language.options import heading, listed, number, sequences
+from scrubjay.language.restating import parts_of, statement_of
+from scrubjay.language.times import split_time
+from scrubjay.models.parse import Parse, Parser
+from scrubjay.plan import Axis, Fact, Goal, Look, Operation, Plan, Request, Source, When
+from scrubjay.text import keywords
+
+SURE = 0.7  # the chance from which a label may narrow the search
+
+_KINDS: dict[str, tuple[Operation, Goal]] = {
+    "fact": ("fact", "fact"),
+    "explain": ("explain", "fact"),
+    "yes_no": ("yes_no", "fact"),
+    "who": ("who", "fact"),
+    "topic": ("summary", "fact"),
+    "language": ("language", "fact"),
+    "count": ("count", "fact"),
+    "duration": ("duration", "fact"),
+    "summary": ("summary", "scene"),
+    "narrate": ("narrate", "scene"),
+    "unusual": ("narrate", "scene"),
+    "list": ("list", "list"),
+    "occurrences": ("count", "occurrences"),
+    "individuals": ("count", "individuals"),
+    "when": ("when", "time"),
+    "which_video": ("which_video", "time"),
+    "order": ("order", "order"),
+    "absent": ("absent", "absent"),
+    "present": ("absent", "present"),
+}
+_URGENCY = {"past": 0.1, "timeless": 0.5, "ongoing": 0.8}
+
+
+def plan_by_parser(
+    question: str,
+    options: Sequence[str],
+    tools: Sequence[str],
+    parser: Parser,
+    *,
+    live: bool,
+    wall: bool = False,
+) -> Plan:
+    when, rest = split_time(question, live=live, wall=wall)
+    parse = parser.parse(rest)
+    subject = parse.phrase("subject", without=("time",))
+    items = _items(parse, question, options)
+    kind = _kind(parse, subject, items, options, question)
+    source = _source(parse, kind)
+    if kind == "narrate":
+        when = split_time(question, live=live, wall=wall, near=True)[0]
+    if when.kind in ("any", "now") and kind not in ("order", "absent"):
+        when = _named_time(parse, kind, source, live=live) or when
+    if kind == "present" and (when.kind != "any" or (live and parse.label("tense") != "past")):
+        kind = "narrate"  # the options are matched against that moment alone
+    if when.kind == "during" and not when.said and _KINDS[kind][1] != "scene":
+        # "When the camera zooms out, what is…" describes the moment; it does not narrow the search.
+        when, subject = When(), f"{when.anchor} {subject}".strip()
+    elif kind == "narrate" and when.kind == "any":
+        when, kind = (When(kind="now"), kind) if live else (when, "summary")
+    operation, goal = _KINDS[kind]
+    if kind == "count" and source == "words":
+        operation = "fact"
+
+    look, subject = _look(parse, kind), _with_its_context(parse, subject) or rest or question
+    several = {"scene": [], "order": items, "absent": list(options), "present": list(options)}
+    queries = several.get(goal, [subject])
+    objects, facts = _to_detect(parse, kind, options) if source != "words" else ([], [])
+    # "Why did it shut after the storm?" is answered by words that mention the storm.
+    is_placed = when.said or when.kind in ("start", "end")
+    words = (parse.phrase(without=("time",)) if is_placed else rest) or question
+    requests = {
+        "asr": words,
+        "ocr": words,
+        "ranker": "; ".join(queries) or question,
+        "captioner": source != "words" and goal == "fact" and words,
+        "chapters": look == "coverage" and question,
+        "detect": ", ".join(objects),
+    }
+    return Plan(
+        queries=queries,
+        goal=goal,
+        operation=operation,
+        statement=statement_of(parse) if kind == "yes_no" else "",
+        speaker=parse.first("speaker"),
+        parts=parts_of(parse) if goal == "fact" and not options else [],
+        look=look,
+        source=source,
+        when=when,
+        requests=[
+            Request(tool=tool, request=request)
+            for tool in tools
+            if (request := requests.get(tool, question))
+        ],
+        objects=objects,
+        facts=facts,
+        urgency=_urgency(parse, when, goal) if live else 0.0,
+        **(_axes(parse, subject, moving=look == "motion") if len(queries) == 1 else {}),
+    )
+
+
+def _with_its_context(parse: Parse, subject: str) -> str:
+    """Of "She mentions a roux. What is that for?", the context holds what is to be found."""
+    topic = parse.first("topic")
+    leans = parse.runs("reference", without=("second",)) or not keywords(subject)
+    return f"{topic} {subject}".strip() if leans and topic not in subject else subject
+
+
+def _items(parse: Parse, question: str, options: Sequence[str]) -> list[str]:
+    """What an order would be of."""
+    if ordered := sequences(question, options):
+        return ordered[0]
+    named = [item for phrase in parse.phrases("item") for item in listed(phrase)]
+    return named if len(named) > 1 else list(options)
+
+
+def _kind(
+    parse: Parse, subject: str, items: list[str], options: Sequence[str], question: str
+) -> str:
+    """The likeliest kind, where the question has what that kind needs. A fact needs nothing."""
+    if sequences(question, options):
+        return "order"
+    kind = parse.label("kind")
+    if kind in ("narrate", "summary") and keywords(subject) and parse.chances["kind"][kind] < SURE:
+        return "topic" if kind == "summary" else "fact"
+    fits = {
+        "order": len(items) > 1,
+        "absent": bool(options),
+        "present": bool(options),
+        "list": not options,
+        "which_video": not options,
+        "when": None not in map(number, options),
+    }
+    if _KINDS[kind][1] != "fact" and not options and parts_of(parse):
+        return "explain"  # which answers both halves, where a time or a list would answer one
+    return kind if fits.get(kind, True) else "fact"
+
+
+def _source(parse: Parse, kind: str) -> Source:
+    source = parse.label("source", SURE if _KINDS[kind][1] == "fact" else 0.0)
+    if source == "words":
+        return "words"
+    return "seen" if source == "seen" or _KINDS[kind][1] in ("scene", "order") else "either"
+
+
+def _named_time(parse: Parse, kind: str, source: Source, *, live: bool) -> When | None:
+    """The start, the end, or a time beside something that is said or seen."""
+    is_scene = _KINDS[kind][1] == "scene"
+    time = parse.label("time", 0.0 if is_scene else SURE)
+    if time == "any" or not parse.runs("time"):
+        return None
+    if time in ("start", "end"):
+        return When.model_validate({"kind": time})
+    anchor = parse.phrase("anchor")
+    said = bool(anchor) and parse.label("anchor") == "said"
+    if not anchor and not (live and time != "during"):
+        return None
+    if source == "words" and not (said or is_scene):
+        return None
+    return When.model_validate({"kind": time, "anchor": anchor, "said": said})
+
+
+def _look(parse: Parse, kind: str) -> Look:
+    goal, look = _KINDS[kind][1], parse.label("look", SURE)
+    ways: dict[Look, bool] = {
+        "all": goal in ("occurrences", "individuals", "list"),
+        "unusual": kind == "unusual",
+        "coverage": kind == "summary",
+        "last": goal in ("fact", "time") and look == "last",
+        "first": goal in ("fact", "time") and look == "first",
+        "motion": goal == "fact" and look == "motion",
+    }
+    return next((way for way, applies in ways.items() if applies), "best")
+
+
+def _to_detect(parse: Parse, kind: str, options: Sequence[str]) -> tuple[list[str], list[Fact]]:
+    """For a place, the thing asked about comes first and what it is placed against second."""
+    if not (thing := bare(parse.first("object"))):
+        return [], []
+    if kind in ("count", "individuals"):
+        return [singular(thing)], ["count"]
+    if parse.label("look") == "motion":
+        return [thing], ["location"]
+    places = [option for option in options if heading(option)]
+    if _KINDS[kind][1] != "fact" or not (len(places) > 1 or parse.label("wanted") == "side"):
+        return [], []
+    # Of "below the shelf" and "left of the shelf", the word that every option ends with.
+    endings = {keywords(place)[-1] for place in places if keywords(place)}
+    shared = [word for word in endings if len(endings) == 1 and not heading(word)]
+    other = bare(parse.first("landmark")) or "".join(shared)
+    if other in ("", thing):
+        return [thing], ["location"]
+    return [thing, other], ["location", "relation"]
+
+
+def _axes(parse: Parse, subject: str, *, moving: bool) -> dict[str, Axis]:
+    place, action = (parse.first(tag, without=("time",)) for tag in ("place", "action"))
+    thing = subject.partition(place)[0].strip() if place else subject
+    acting = "".join(subject.partition(action)[:2]) if action else ""
+    return {
+        "object": Axis(phrase=thing, weight=4) if keywords(thing) else Axis(),
+        "action": Axis(phrase=acting, weight=3 + moving) if action else Axis(),
+        "location": Axis(phrase=place, weight=3) if place else Axis(),
+    }
+
+
+def _urgency(parse: Parse, when: When, goal: Goal) -> float:
+    if when.kind != "any":
+        return float(when.kind == "now")
+    return _URGENCY[parse.label("tense") if goal == "fact" else "past"]
