@@ -47,6 +47,7 @@ class Settings(BaseSettings):
     text_embedding_model: Annotated[Model, NoDecode] = None
     relevance_model: Annotated[Model, NoDecode] = None
     reader_model: Annotated[Model, NoDecode] = None
+    entailment_model: Annotated[Model, NoDecode] = None
     speech_model: Annotated[Model, NoDecode] = None
     ocr_model: Annotated[Model, NoDecode] = None
     detection_model: Annotated[Model, NoDecode] = None

@@ -26,7 +26,8 @@ _FALSE_START = re.compile(
     r"(?<![\w'./$-])([b-hj-z]|[bcdfgpstw][hlr]) (?=\1[a-z]{2})"
 )  # "the sh shared"
 _STUTTER = re.compile(
-    r"(?i)(?<![\w'])(?!(?:had|that|oh|zero|one|two|three|four|five|six|seven|eight|nine|minus|dash|dot|slash) )"
+    r"(?i)(?<![\w'])(?!(?:had|that|minus|dash|dot|slash"
+    r"|oh|zero|one|two|three|four|five|six|seven|eight|nine) )"  # these are doubled on purpose
     r"((?:[a-z']+ ){0,3}?[a-z']{2,}|[ai])(?:,? \1)+(?![\w'])"
 )
 
@@ -105,6 +106,12 @@ def is_english(text: str, *, lenient: bool = False) -> bool:
     if sum(word.isascii() for word in words) < len(words) / 2:
         return False
     return lenient or not _FOREIGN_WORDS & set(words) or bool(_ENGLISH_WORDS & set(words))
+
+
+def split_sentences(text: str) -> list[str]:
+    """Of a model's reply. A last one that was cut short is dropped, unless it is the only one."""
+    parts = [" ".join(part.split()) for part in re.split(r"(?<=[.!?])\s+", text) if terms(part)]
+    return parts[:-1] if len(parts) > 1 and parts[-1][-1] not in ".!?\"'”" else parts
 
 
 def first_sentence(text: str) -> str:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scrubjay.errors import InputError
-from scrubjay.text import is_english, printable, read_text, terms
+from scrubjay.text import fluent, is_english, printable, read_text, terms
 
 
 def test_terms_ignore_case_and_accents_and_split_unspaced_scripts():
@@ -28,3 +28,16 @@ def test_a_file_over_its_limit_is_refused(tmp_path):
     (tmp_path / "big").write_bytes(b"x" * 3_000_000)
     with pytest.raises(InputError, match="3 MB; the limit is 1 MB"):
         read_text(tmp_path / "big", max_bytes=1_000_000)
+
+
+@pytest.mark.parametrize(
+    ("spoken", "read"),
+    [
+        ("Um so we we need, uh, the sh shared one.", "So we need, the shared one."),
+        ("he 's he 's in Rome", "He's in Rome"),
+        ("Mm - hmm.", ""),
+        ("Dial four four two, and cut 5 mm.", "Dial four four two, and cut 5 mm."),
+    ],
+)
+def test_fluent_speech_loses_only_its_hesitations(spoken, read):
+    assert fluent(spoken) == read

@@ -20,8 +20,8 @@ REMEMBERED_MESSAGES = 8
 
 
 class Event(NamedTuple):
-    """One of: "progress" with seconds done and in all, "text" with more of the answer, and last
-    of all "state" with the graph's output."""
+    """One of: "progress" with seconds done and in all, "citations" with the likeliest moments so
+    far, "text" with more of the answer, and last of all "state" with the graph's output."""
 
     kind: str
     value: Any
@@ -88,6 +88,8 @@ class Conversation:
                 yield Event("text", str(chunk[0].text))
             elif isinstance(chunk, dict) and "indexed_s" in chunk:
                 yield Event("progress", (chunk["indexed_s"], chunk["total_s"]))
+            elif isinstance(chunk, dict) and "citations" in chunk:
+                yield Event("citations", chunk["citations"])
         if "answer" not in state:
             raise InputError(
                 "A tool called interrupt(). To resume such a run, use build_graph with a checkpointer."

@@ -19,12 +19,14 @@ MAX_LOOKS = 2
 
 def answer(state: AskState, context: Context) -> Update:
     several, stream = state["multi_video"], TokenStream()
-    gathers = several is not None and several.joining != "first"
-    result = _of_this_video(state, context, (lambda _: None) if gathers else stream.say)
+    # Of many videos, a later one may answer better, and a stream cannot take words back.
+    say = stream.say if several is None or len(several.candidates) == 1 else lambda _: None
+    result = (several and several.answer) or _of_this_video(state, context, say)
     if result is None:
         return {"then": "look_again"}
     answers = [*state["answers"], result]
-    if several and len(answers) < len(several.candidates) and (gathers or not result.found):
+    is_settled = several and several.joining == "first" and result.status == "answered"
+    if several and not (is_settled or several.answer) and len(answers) < len(several.candidates):
         return {"answers": answers, "then": "next_video"}
     result = joined(several, answers) if several else result
     stream.say(result.text)

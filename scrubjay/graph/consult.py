@@ -21,10 +21,12 @@ def consult(state: AskState, context: Context, tool: Tool) -> Update:
     done = tool.name in state["found"] and (not tool.after or state["found"][tool.name])
     if request is None or done or (span.end_s <= span.start_s and asked.now_s > 0):
         return {}
+    cited = state["turn"].cited
+    followed_s = cited.start_s if cited and cited.video == asked.video else None
     with context.view(asked) as view:
         inquiry = Inquiry(
             asked.question, asked.options, plan, request, span, asked.live, view,
-            context.models, context.method, upstream,
+            context.models, context.method, upstream, followed_s,
         )  # fmt: skip
         try:
             found = [_checked(item, tool, asked.now_s) for item in tool.gather(inquiry) or ()]

@@ -1,7 +1,12 @@
 """The node that keeps the relevant evidence, as deep as urgency allows and the budget fits."""
 
+from langgraph.config import get_stream_writer
+
 from scrubjay.graph.state import AskState, Context, Update
+from scrubjay.index.citations import cite
 from scrubjay.strategies.urgency import by_urgency
+
+EARLY_CITATIONS = 3
 
 
 def fuse(state: AskState, context: Context) -> Update:
@@ -20,4 +25,8 @@ def fuse(state: AskState, context: Context) -> Update:
             item if item.frame_s is None else item.but(frame_uri=view.link(item.frame_s))
             for item in sorted(context.strategy.fit(evidence, plan), key=lambda e: e.start_s)
         ]
+    # A reader can start on these while the answer is being worked out.
+    likeliest = sorted(evidence, key=lambda item: -item.score)[:EARLY_CITATIONS]
+    cited = cite(likeliest, asked.video, context.index(asked))
+    get_stream_writer()({"citations": [citation.model_dump() for citation in cited]})
     return {"evidence": evidence, "fusion": fusion}

@@ -12,10 +12,10 @@ from PIL import Image
 
 from scrubjay.index.cache import Cache
 from scrubjay.index.store import Embed, Store
-from scrubjay.index.text_search import Texts, overlap
+from scrubjay.index.text_search import Texts, overlap, query_words
 from scrubjay.letterbox import trim_bars
 from scrubjay.records import EVERYTHING, Floats, Frame, Record, Span
-from scrubjay.text import keywords, terms
+from scrubjay.text import terms
 
 FRAMES = "frames"
 
@@ -99,7 +99,7 @@ class View:
         track: str,
         query: str,
         span: Span = EVERYTHING,
-        limit: int = 8,
+        limit: int | None = 8,
         *,
         by_words: bool = True,
         containing: str = "",
@@ -121,8 +121,8 @@ class View:
             return []
         searched = [Texts(list(compress(texts, begun)))]
         similarity = vectors[begun] @ self._embed([query])[0]
-        shares = overlap(keywords(query) if by_words else [], searched)
-        allowed = overlap(keywords(containing), searched) > 0.999 if containing else begun[begun]
+        shares = overlap(query_words(query) if by_words else [], searched)
+        allowed = overlap(query_words(containing), searched) > 0.999 if containing else begun[begun]
         hits = []
         for row in np.argsort(-(similarity + shares), kind="stable"):
             if allowed[row] and (record := self._clip(self._store.by_id(ids[row]))):

@@ -10,11 +10,12 @@ from scrubjay.evidence import Citation, Evidence, to_score
 from scrubjay.index import catalog
 from scrubjay.index.citations import cite
 from scrubjay.index.listing import index_at
+from scrubjay.index.text_search import query_words
 from scrubjay.index.view import FRAMES
 from scrubjay.library.matches import KINDS, Finder, Kind, Match, is_comparable, model_of
 from scrubjay.library.scope import Member, Scope
 from scrubjay.models.registry import Models
-from scrubjay.text import keywords, terms
+from scrubjay.text import terms
 from scrubjay.tooling.retrieval import judged, lines_around
 
 JUDGED = 16  # the fewest passages that the cross-encoder sees
@@ -78,7 +79,7 @@ def comparable(kind: Kind, scope: Scope, models: Models) -> list[Member]:
 
 def _by_words(query: str, finders: list[Finder], models: Models, limit: int) -> list[Scored]:
     vector, count = models.embed_text([query])[0], max(JUDGED, limit + limit // 2)
-    words = (keywords(query) or terms(query))[:MAX_WORDS]
+    words = (query_words(query) or terms(query))[:MAX_WORDS]
     matches = [m for finder in finders for m in finder.find("words", vector, words, 3 * count)]
     likeness = models.scale("text_likeness").apply
     matches = [match._replace(similarity=likeness(match.similarity)) for match in matches]

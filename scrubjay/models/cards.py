@@ -8,25 +8,29 @@ from typing import NamedTuple
 
 class Card(NamedTuple):
     capable: bool  # it can plan, follow a long prompt and be trusted to decline
+    writes: bool  # it can put passages into sentences of its own
     reply_tokens: int  # the most that it is allowed for an answer
 
 
-CAPABLE, SMALL = Card(True, 256), Card(False, 32)
+CAPABLE, SMALL_WRITER, SMALL = Card(True, True, 256), Card(False, True, 32), Card(False, False, 32)
 
 _SMALL_NAMES = {
     *(f"HuggingFaceTB/SmolVLM{kind}-Instruct" for kind in ("", "-256M", "-500M", "2-2.2B")),
     *(f"HuggingFaceTB/SmolVLM2-{size}-Video-Instruct" for size in ("256M", "500M")),
-    *(f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M", "1.7B")),
+    *(f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M")),
     *(f"google/flan-t5-{size}" for size in ("small", "base", "large", "xl", "xxl")),
     *(f"google-t5/t5-{size}" for size in ("small", "base", "large")),
+}
+_BY_NAME = {name.casefold(): SMALL for name in _SMALL_NAMES} | {
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct".casefold(): SMALL_WRITER
 }
 _SMALL_ARCHITECTURES = {"smolvlm", "t5", "mt5"}
 
 
 def card_of(name: str) -> Card:
     """By a name on the Hub or on a server, or for a folder, by the model type in its config."""
-    if name.rpartition("#")[2].casefold() in map(str.casefold, _SMALL_NAMES):
-        return SMALL
+    if card := _BY_NAME.get(name.rpartition("#")[2].casefold()):
+        return card
     with suppress(OSError, ValueError):
         config = json.loads((Path(name) / "config.json").read_bytes())
         return SMALL if config.get("model_type") in _SMALL_ARCHITECTURES else CAPABLE

@@ -16,6 +16,7 @@ class Profile:
     text_embedding: str
     relevance: str
     reader: str
+    entailment: str
     speech: str
     ocr: str
     detection: str
@@ -24,11 +25,12 @@ class Profile:
 
 CPU = Profile(
     vision="HuggingFaceTB/SmolVLM2-500M-Video-Instruct",
-    text="google/flan-t5-base",
+    text="google/flan-t5-large",
     image_embedding="google/siglip-base-patch16-224",
     text_embedding="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     relevance="cross-encoder/ms-marco-MiniLM-L6-v2",
     reader="deepset/roberta-base-squad2",
+    entailment="MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     speech="openai/whisper-base",
     ocr="rapidocr",
     detection="google/owlvit-base-patch32",

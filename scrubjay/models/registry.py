@@ -17,6 +17,7 @@ from scrubjay.models.cards import Card, card_of
 from scrubjay.models.fitting import composed, fit_of_named, fit_of_object
 from scrubjay.models.hub import ADAPTER_WEIGHTS, fetch
 from scrubjay.models.loading import LOADING, explained_load
+from scrubjay.models.parse import ENCODER, Parser
 from scrubjay.models.probes import PROBES
 from scrubjay.models.profiles import Profile, choose_profile
 from scrubjay.models.remote import connect, full_name, is_remote
@@ -24,7 +25,7 @@ from scrubjay.records import SAMPLE_RATE, Floats, Sound, Span
 from scrubjay.settings import Settings
 
 ROLES = (
-    "vision", "text", "image_embedding", "text_embedding", "relevance", "reader",
+    "vision", "text", "image_embedding", "text_embedding", "relevance", "reader", "entailment",
     "speech", "ocr", "detection",
 )  # fmt: skip
 
@@ -112,12 +113,32 @@ class Models:
         return self._torch("text_embedding", "embedders", "SentenceEncoder")
 
     @property
+    def parser(self) -> Parser:
+        key = ("parser", self.settings.device, self.threads)
+        if key not in _loaded:
+            with LOADING:
+                from scrubjay.models.engines.parser import QuestionParser
+
+                _once(key, lambda: QuestionParser(self.parser_encoder))
+        return _loaded[key]
+
+    @property
+    def parser_encoder(self) -> Any:
+        """The parser's weights belong to this one encoder, whichever fills `text_embedding`."""
+        own = self.settings.model_copy(update={"text_embedding_model": ENCODER})
+        return Models(own).text_embedding
+
+    @property
     def relevance(self) -> roles.RelevanceScorer:
         return self._torch("relevance", "readers", "CrossEncoder")
 
     @property
     def reader(self) -> roles.Reader:
         return self._torch("reader", "readers", "SpanReader")
+
+    @property
+    def entailment(self) -> roles.Checker:
+        return self._torch("entailment", "entailment", "Entailment")
 
     @property
     def detection(self) -> roles.Detector:
@@ -193,6 +214,7 @@ class Models:
             "text_embedding": lambda: model.embed(["a"]),
             "relevance": lambda: model.relevance("a", ["b"]),
             "reader": lambda: model.extract("a", ["b"]),
+            "entailment": lambda: model.judge(["a"], ["b"]),
             "speech": lambda: model.transcribe(silence, [[Span(0.0, 1.0)]], "en", ""),
             "ocr": lambda: (model.find(blank, 1.0), model.read(blank, [line])),
             "detection": lambda: model.detect(blank, ["a"]),
@@ -251,10 +273,11 @@ class Models:
         def load(name: str) -> Any:
             folder = fetch(name, role)
             config = json.loads((folder / "config.json").read_bytes())
-            if role == "text" and config.get("is_encoder_decoder"):
-                from scrubjay.models.engines.readers import Seq2Seq
+            if role == "text" and "vision_config" not in config:
+                from scrubjay.models.engines.writers import Writer
 
-                return Seq2Seq(folder, self.runtime())
+                is_decoder = not config.get("is_encoder_decoder")
+                return Writer(folder, self.runtime(), is_decoder=is_decoder)
             from scrubjay.models.engines.vlm_families import family_of
 
             return family_of(folder, name, role)(folder, self.runtime())

@@ -90,6 +90,20 @@ class Reader(Protocol):
         """The words of each passage that best answer the question."""
 
 
+class Verdict(NamedTuple):
+    """Probabilities. What is left over is that the passage does not settle the claim."""
+
+    entailed: float
+    contradicted: float
+
+
+class Checker(Protocol):
+    """The entailment role."""
+
+    def judge(self, passages: Sequence[str], claims: Sequence[str]) -> list[Verdict]:
+        """Each claim, against the passage in the same place."""
+
+
 class Transcriber(Protocol):
     def find_voice(self, sound: Sound, longest_s: float) -> list[Span]: ...
 
@@ -97,6 +111,13 @@ class Transcriber(Protocol):
         self, sound: Sound, windows: Sequence[Sequence[Span]], language: str | None, hints: str
     ) -> list[tuple[str, list[Word]]]:
         """Runs of words in time order, each with its language. A window holds up to 30 s."""
+
+
+@runtime_checkable
+class Translator(Protocol):
+    """A speech model that can also give what it hears in English."""
+
+    def translate(self, sound: Sound, language: str) -> str: ...
 
 
 class TextSpotter(Protocol):

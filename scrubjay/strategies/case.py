@@ -60,8 +60,6 @@ class Reply:
     option: int | None = None
     used: Sequence[Evidence] = field(default_factory=list)  # best first
     found: bool = True
-    status: Status = (
-        "answered"  # or "quoted"; one that is not found is "unsure" if it cites anything
-    )
+    status: Status = "answered"  # "quoted"; or if it is not found, "unsure" to cite all the same
     unsure: bool = False  # a second look may do better
     notes: Sequence[str] = ()

@@ -11,6 +11,7 @@ from scrubjay.strategies.period import period_notes
 
 MAX_CITATIONS = 8
 DOES_NOT_SAY = "The video does not say."
+NOT_SURE = "I am not sure. These are the closest moments."
 
 
 def as_answer(
@@ -29,8 +30,8 @@ def as_answer(
     elif failures:
         text = f"No answer was found, but {' and '.join(failures)} could not be consulted."
     else:
-        text = DOES_NOT_SAY
-    used = [*reply.used, *anchor] if reply.found else []
+        text = NOT_SURE if reply.status == "unsure" else DOES_NOT_SAY
+    used = [*reply.used, *anchor] if reply.found or reply.status == "unsure" else []
     first_of_each = {(e.track, e.start_s): e for e in reversed(used)}
     used = [first_of_each[key] for key in dict.fromkeys((e.track, e.start_s) for e in used)]
     used = used if plan.look in ("all", "coverage") else used[:MAX_CITATIONS]

@@ -31,6 +31,7 @@ class Inquiry:
     models: Models
     method: Method
     upstream: Mapping[str, Sequence[Evidence]]  # from the tools named in `after`
+    followed_s: float | None = None  # the moment that the last answer cited, if this follows it up
 
 
 class Tool:

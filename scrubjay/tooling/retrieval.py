@@ -6,17 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from scrubjay.evidence import Evidence
-from scrubjay.index.view import Hit, View
+from scrubjay.index.view import Hit
 from scrubjay.models.registry import Models
-from scrubjay.records import EVERYTHING, Record, Span
+from scrubjay.records import EVERYTHING, Span
 from scrubjay.text import is_english, keywords, terms
 from scrubjay.tooling.base import Inquiry
+from scrubjay.tooling.english import in_english
 
 CANDIDATES = 6  # for the cross-encoder, from each track
-MAX_MENTIONS = 200
 VIDEO_RAG_SIMILARITY = 0.3
-IRRELEVANT = 0.1
-NEARBY_S = 4.0  # sentences this close belong to one passage
+IRRELEVANT, CLOSE = 0.1, 0.3
 SCREEN_LINES = 14  # more than this, and a passage is the lines around the best one
 
 
@@ -35,31 +34,39 @@ def retrieve(inquiry: Inquiry, track: str, *, on_screen: bool) -> list[Evidence]
             Evidence.of(record, score=0.5) for record in view.records(track, span) if record.text
         ]
 
+    if not plan.may_be_told:
+        return [
+            Evidence.of(hit.record, score=score, query=number)
+            for number, query in enumerate(plan.queries)
+            for hit in _mentions(inquiry, track, query)
+            if (score := _plain_score(hit)) > IRRELEVANT
+        ]
     if plan.goal == "fact" and plan.when.kind in ("before", "after", "during"):
         span = EVERYTHING  # what followed an event may be told at any time
-    queries = [inquiry.request] if plan.may_be_told else plan.queries
     evidence = []
-    for number, query in enumerate(queries):
-        limit = (
-            MAX_MENTIONS
-            if plan.goal in ("occurrences", "time") and not plan.may_be_told
-            else CANDIDATES
-        )
-        hits = _distinct(view.search(track, query, span, limit=3 * limit), query)[:limit]
-        if plan.goal == "fact":  # the right record may share more with an option than the question
-            hits += _naming_an_option(inquiry, track, span, hits)
-        hits = calibrated(models, hits)
+    for number, question in enumerate(plan.parts or [inquiry.request]):
+        query = in_english(question, models) or question
+        hits = _distinct(view.search(track, query, span, limit=3 * CANDIDATES), query)[:CANDIDATES]
+        hits = calibrated(models, hits + _naming_an_option(inquiry, track, span, hits))
         wanted = " ".join([query, *inquiry.options])
-        passages = [
-            lines_around(hit.record.text, wanted) if on_screen else hit.record.text for hit in hits
-        ]
-        for hit, passage, score in zip(
-            hits, passages, _scores(inquiry, query, hits, passages), strict=True
-        ):
-            if score > IRRELEVANT:
-                context = passage if on_screen else _with_neighbours(view, track, hit.record, span)
-                evidence.append(Evidence.of(hit.record, score=score, context=context, query=number))
+        texts = [lines_around(h.record.text, wanted) if on_screen else h.record.text for h in hits]
+        described = [(text, "en", hit.score) for text, hit in zip(texts, hits, strict=True)]
+        for hit, text, chance in zip(hits, texts, judged(models, query, described), strict=True):
+            if (score := _plain_score(hit) if chance is None else chance) > IRRELEVANT:
+                evidence.append(Evidence.of(hit.record, score=score, context=text, query=number))
     return evidence
+
+
+def _mentions(inquiry: Inquiry, track: str, query: str) -> list[Hit]:
+    """The closest records. For a count or a time, also every other one that is close."""
+    every = inquiry.plan.goal in ("occurrences", "time")
+    found = inquiry.view.search(track, query, inquiry.span, None if every else 3 * CANDIDATES)
+    hits = calibrated(inquiry.models, _distinct(found, query))
+    return hits[:CANDIDATES] + [h for h in hits[CANDIDATES:] if every and _plain_score(h) > CLOSE]
+
+
+def _plain_score(hit: Hit) -> float:
+    return float(np.clip(max(hit.similarity, hit.score), 0, 1))
 
 
 def calibrated(models: Models, hits: Sequence[Hit]) -> list[Hit]:
@@ -96,21 +103,8 @@ def judged(
     return scores
 
 
-def _scores(inquiry: Inquiry, query: str, hits: list[Hit], passages: list[str]) -> list[float]:
-    """The cross-encoder judges English questions; the embeddings, the rest."""
-    plain = [float(np.clip(max(hit.similarity, hit.score), 0, 1)) for hit in hits]
-    if not inquiry.plan.may_be_told:
-        return plain
-    described = [
-        (passage, hit.record.data.get("language", "en"), hit.score)
-        for passage, hit in zip(passages, hits, strict=True)
-    ]
-    scores = judged(inquiry.models, query, described)
-    return [own if score is None else score for own, score in zip(plain, scores, strict=True)]
-
-
 def _distinct(hits: list[Hit], query: str) -> list[Hit]:
-    """Without scraps of misread texture, or more showings of the same text."""
+    """Without scraps of misread texture, or more appearances of the same text."""
     kept: dict[str, Hit] = {}
     for hit in hits:
         if hit.overlap > 0 or len(hit.record.text) > 6 or not hit.record.boxes:
@@ -131,11 +125,3 @@ def lines_around(text: str, query: str) -> str:
         lines = lines[first : first + SCREEN_LINES]
     # Readers were trained on prose, so each line ends like a sentence.
     return " ".join(line if re.search(r"[.:,;?!]$", line) else f"{line}." for line in lines)
-
-
-def _with_neighbours(view: View, track: str, record: Record, within: Span) -> str:
-    reach = Span(max(record.start_s - NEARBY_S, within.start_s), record.end_s + NEARBY_S)
-    near = view.records(track, reach)
-    before = [r.text for r in near if r.start_s < record.start_s][-2:]
-    after = [r.text for r in near if r.start_s > record.start_s][:2]
-    return " ".join([*before, record.text, *after])

@@ -3,7 +3,7 @@ from itertools import compress
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scrubjay.index.text_search import Texts, stem
+from scrubjay.index.text_search import Texts, query_words, stem
 
 WORDS = [
     "city",
@@ -36,3 +36,23 @@ def test_a_word_matches_its_inflections_and_a_code_only_itself():
 def test_the_fast_match_is_that_of_stemming_every_term(texts, word):
     plain = [stem(word) in map(stem, text) for text in texts]
     assert Texts([" ".join(text) for text in texts]).having(word).tolist() == plain
+
+
+def test_numbers_match_as_words_or_as_digits():
+    texts = Texts(["locker 47", "forty seven days", "15 000 seats", "fifteen thousand", "the one"])
+
+    def matched(query):
+        return [texts.having(word).nonzero()[0].tolist() for word in query_words(query)]
+
+    assert matched("forty-seven") == matched("47") == [[0, 1]]
+    assert matched("15,000") == matched("fifteen thousand") == [[2, 3]]
+    assert matched("1") == [[]]
+
+
+def test_a_slip_of_the_hand_is_forgiven_only_in_a_long_word_that_no_text_has():
+    texts = Texts(["the harbour version", "a coat"])
+    assert [texts.respelled(word) for word in ("verison", "harbor", "cost")] == [
+        "version",
+        "harbour",
+        "cost",
+    ]

@@ -1,4 +1,4 @@
-"""Small text models: a cross-encoder, an extractive reader, and an instruction-tuned T5."""
+"""Small text models that read: a cross-encoder and an extractive reader."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,14 +7,13 @@ from typing import Any
 import torch
 import transformers
 
-from scrubjay.models.roles import Extract, Prompt
+from scrubjay.models.roles import Extract
 from scrubjay.models.runtime import Runtime, Tokenizer, in_batches
 from scrubjay.records import Floats
 
 MAX_PAIR_TOKENS = 320
 MAX_EXTRACT_TOKENS = 30
 READ_AT_ONCE = 16
-MAX_PROMPT_TOKENS = 1024
 
 
 def _pairs(tokenizer: Tokenizer, question: str, passages: Sequence[str], **options: Any) -> Any:
@@ -79,35 +78,3 @@ class SpanReader:
         first, last = divmod(int(scores.argmax()), len(inside))
         start, end = int(offsets[first, 0]), int(offsets[last, 1])
         return Extract(passage[start:end].strip(), start, float(scores.max() - starts[0] - ends[0]))
-
-
-class Seq2Seq:
-    """flan-t5 and its kind, in the text role."""
-
-    def __init__(self, folder: Path, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self._model = runtime.load(transformers.AutoModelForSeq2SeqLM, folder, runtime.wide_half)
-        self._tokenizer = Tokenizer(folder)
-
-    def generate(self, prompt: Prompt, max_tokens: int) -> str:
-        with self._runtime.running():
-            output = self._model.generate(
-                **self._inputs(prompt, [""]), max_new_tokens=max_tokens, do_sample=False
-            )
-        return self._tokenizer.decode(output[0])
-
-    def choose(self, prompt: Prompt, endings: Sequence[str], labels: Sequence[str]) -> Floats:
-        ids = [self._tokenizer.ids(label)[0] for label in labels]
-        start = torch.full((len(endings), 1), self._model.config.decoder_start_token_id)
-        with self._runtime.running():
-            logits = self._model(
-                **self._inputs(prompt, endings), decoder_input_ids=start.to(self._runtime.device)
-            ).logits
-        return logits[:, 0, ids].float().softmax(-1).cpu().numpy()
-
-    def _inputs(self, prompt: Prompt, endings: Sequence[str]) -> Any:
-        text = "".join(part for part in prompt if isinstance(part, str))
-        return self._tokenizer(
-            [text + ending for ending in endings],
-            padding=True, truncation=True, max_length=MAX_PROMPT_TOKENS, return_tensors="pt",
-        ).to(self._runtime.device)  # fmt: skip

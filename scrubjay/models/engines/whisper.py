@@ -96,6 +96,15 @@ class Whisper:
             runs = [run for share in done for run in share if run[1]]
         return sorted(runs, key=lambda run: run[1][0].start_s)
 
+    def translate(self, sound: Sound, language: str) -> str:
+        if not (self._model.is_multilingual and language in self._whisper.supported_languages):
+            return ""
+        segments, _ = self._whisper.transcribe(
+            sound.samples, language, "translate", beam_size=2, temperature=0.0,
+            without_timestamps=True, condition_on_previous_text=False,
+        )  # fmt: skip
+        return " ".join(segment.text.strip() for segment in segments)
+
     def _batch(
         self,
         sound: Sound,

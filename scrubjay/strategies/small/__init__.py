@@ -11,10 +11,11 @@ from scrubjay.strategies.case import Case, Reply
 from scrubjay.strategies.follow_ups import Memory, standing_alone
 from scrubjay.strategies.planning import with_what_it_implies
 from scrubjay.strategies.small.choosing import settled
+from scrubjay.strategies.small.language import language
 from scrubjay.strategies.small.looking import with_few_frames
 from scrubjay.strategies.small.operations import worked_out
-from scrubjay.strategies.small.reading import read
 from scrubjay.strategies.small.summary import summary
+from scrubjay.strategies.small.words import from_words
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,18 @@ class Small:
         return within_budget(evidence, self.models.settings.method.text_tokens)
 
     def answer(self, case: Case) -> Reply | None:
-        if case.chapters and not case.options and case.plan.goal != "list":
-            return settled(case, summary(case))
-        reply = worked_out(case) or read(case) or with_few_frames(case)
-        return settled(case, reply or Reply(found=False))
+        return settled(case, _reply(case) or Reply(found=False))
+
+
+def _reply(case: Case) -> Reply | None:
+    plan = case.plan
+    if plan.operation == "language":
+        return language(case)
+    if plan.goal == "scene":
+        whole = plan.operation == "summary" and not case.options
+        return summary(case) if whole or plan.source == "words" else with_few_frames(case)
+    if reply := worked_out(case) or from_words(case):
+        return reply
+    # A small vision model would make up a reason or an opinion that the words do not give.
+    only_told = plan.source == "words" and plan.operation != "fact" and not case.options
+    return None if only_told else with_few_frames(case)

@@ -7,8 +7,8 @@ from scrubjay.strategies.small.absent import absent_or_present
 from scrubjay.strategies.small.count import individuals, occurrences
 from scrubjay.strategies.small.listing import listing
 from scrubjay.strategies.small.order import order
-from scrubjay.strategies.small.reading import told_count
 from scrubjay.strategies.small.when import when
+from scrubjay.strategies.small.words import told_count
 
 _OPERATIONS: dict[str, Callable[[Case], Reply | None]] = {
     "order": order,

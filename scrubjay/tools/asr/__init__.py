@@ -15,6 +15,7 @@ from scrubjay.records import SAMPLE_RATE, Record, Sound, Span, Word
 from scrubjay.text import read_bytes
 from scrubjay.tooling.base import Feed, Inquiry, Tool
 from scrubjay.tooling.retrieval import retrieve
+from scrubjay.tools.asr.search import search_speech
 from scrubjay.tools.asr.sentences import WINDOW_S, pack, sentences, spread
 
 if TYPE_CHECKING:
@@ -66,6 +67,8 @@ class Asr(Tool):
         yield from _from_sound(feed)
 
     def gather(self, inquiry: Inquiry) -> list[Evidence]:
+        if inquiry.method.retrieval == "hybrid" and inquiry.plan.may_be_told:
+            return search_speech(inquiry)
         return retrieve(inquiry, self.track, on_screen=False)
 
 

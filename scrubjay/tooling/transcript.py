@@ -1,0 +1,90 @@
+"""What is said in a span, as sentences that can be searched and quoted."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from scrubjay.algorithms.passages import Passages
+from scrubjay.evidence import Evidence
+from scrubjay.index.text_search import Texts, stem
+from scrubjay.index.view import View
+from scrubjay.records import Floats, Record, Span
+from scrubjay.text import fluent, terms
+
+SPEECH = "speech"
+
+
+class Sentence(NamedTuple):
+    record: Record
+    speaker: str
+    text: str  # without the speaker's name or any hesitation
+    terms: str  # joined by spaces
+
+    @property
+    def length(self) -> int:
+        return max(
+            len(self.text.split()), len(self.terms.split()) // 2
+        )  # or a script has no spaces
+
+    @property
+    def is_finished(self) -> bool:
+        return self.text.rstrip("\"'”’»)").endswith(tuple(".?!…。？！"))
+
+    def as_evidence(self, score: float) -> Evidence:
+        return Evidence.of(self.record, track=SPEECH, score=score)
+
+
+def sentences_in(view: View, span: Span) -> list[Sentence]:
+    found = []
+    for record in view.records(SPEECH, span):
+        speaker = record.data.get("speaker", "")
+        text = record.text.removeprefix(f"{speaker}: ") if speaker else record.text
+        found.append(Sentence(record, speaker, *_tidied(text, record.data.get("language", "en"))))
+    return [sentence for sentence in found if sentence.terms]
+
+
+def as_text(sentences: Sequence[Sentence]) -> str:
+    """With each speaker named where their turn begins."""
+    return " ".join(
+        f"{speaker}: " * bool(speaker) + " ".join(sentence.text for sentence in turn)
+        for speaker, turn in groupby(sentences, key=lambda sentence: sentence.speaker)
+    )
+
+
+class Transcript:
+    def __init__(self, view: View, span: Span) -> None:
+        self._view = view
+        self.sentences = sentences_in(view, span)
+        self.lengths = np.array([sentence.length for sentence in self.sentences], np.intp)
+        self.texts = Texts([sentence.terms for sentence in self.sentences])
+
+    @cached_property
+    def vectors(self) -> Floats:
+        return self._view.text_vectors([sentence.record for sentence in self.sentences], SPEECH)
+
+    @cached_property
+    def passages(self) -> Passages:
+        starts_s, ends_s = np.array([sentence.record.span for sentence in self.sentences]).T
+        return Passages.cut(self.lengths, starts_s - np.concatenate([starts_s[:1], ends_s[:-1]]))
+
+    def passage(self, number: int) -> list[Sentence]:
+        return self.sentences[self.passages.starts[number] : self.passages.ends[number]]
+
+
+def speakers_named(name: str, sentences: Sequence[Sentence]) -> set[str]:
+    """Those whose names share the most words with `name`: "Ines" is "Ines Duarte"."""
+    wanted = set(map(stem, terms(name)))
+    shared = {
+        speaker: len(wanted & set(map(stem, terms(speaker))))
+        for speaker in {sentence.speaker for sentence in sentences}
+    }
+    return {speaker for speaker, count in shared.items() if 0 < count == max(shared.values())}
+
+
+@lru_cache(maxsize=50_000)
+def _tidied(text: str, language: str) -> tuple[str, str]:
+    text = fluent(text) if language == "en" else text  # "um" and "er" are words in German
+    return text, " ".join(terms(text))
