@@ -66,7 +66,10 @@ def _referent(earlier: Parse, answered: str, *, person: bool) -> str:
     name = answered.strip(' ."“”') if len(terms(answered)) <= MAX_NAME_WORDS else ""
     asked_who = earlier.label("kind") == "who"
     if person:
-        return name if name and asked_who else earlier.first("person", without=("reference",))
+        has_something = (earlier.label("source"), earlier.label("wanted")) == ("seen", "thing")
+        someone = earlier.first("person", without=("reference",))
+        someone = someone or (earlier.first("topic") if has_something else "")
+        return name if name and asked_who else someone
     if name and not asked_who and earlier.label("wanted") == "thing":
         return definite(name)
     return earlier.first("topic", without=("reference",)) or _subject(earlier)
@@ -90,5 +93,7 @@ def _swapped(parse: Parse, earlier: Parse) -> str:
         end = next((run[-1].end for run in runs if run[-1].end > start), len(asked.rstrip("?. ")))
         return f"{asked[:start]}{phrase}{asked[end:]}"
     if runs and not lead:
-        return f"{asked[: runs[0][0].start]}{thing}{asked[runs[0][-1].end :]}"
+        before, after = asked[: runs[0][0].start], asked[runs[0][-1].end :]
+        ends_a_name = before.endswith((" of ", " for ")) and len(terms(after)) == 1
+        return f"{before}{thing}{'?' if ends_a_name else after}"
     return f"{asked.rstrip('?. ')} {phrase}?"

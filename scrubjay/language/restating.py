@@ -1,9 +1,13 @@
 """A parsed question in another form: as a statement, or as the questions that it is made of."""
 
+import re
+
+from scrubjay.language.nouns import bare
 from scrubjay.models.parse import Parse, Word
 from scrubjay.text import terms
 
 _ASIDE = ("context", "joint")
+_AUXILIARY = re.compile(r"(?i)is|are|was|were|do|does|did|ha[sd]|have|can|will|(c|w|sh)ould")
 _AFFIRMED = {"won't": "will", "can't": "can", "do": "", "don't": ""}  # "isn't it?" asks if it is
 
 
@@ -12,11 +16,14 @@ def statement_of(parse: Parse) -> str:
     words = _first_question(parse)
     if not words:
         return parse.phrase()
-    at = next((i for i, word in enumerate(words) if "auxiliary" in word.tags), None)
+    opens = _AUXILIARY.fullmatch(_text(parse, words[:1]))
+    at = 0 if opens else next((i for i, w in enumerate(words) if "auxiliary" in w.tags), None)
     if at is None or at + 1 == len(words):
         return _text(parse, words)
     auxiliary, rest = _text(parse, [words[at]]).lower(), words[at + 1 :]
-    length = next((i for i, word in enumerate(rest) if i and "actor" not in word.tags), len(rest))
+    least = 1 if bare(_text(parse, rest[:2])) == _text(parse, rest[:2]).lower() else 2  # "a list"
+    others = (i for i, word in enumerate(rest) if i >= least and "actor" not in word.tags)
+    length = next(others, len(rest))
     pieces = [_text(parse, words[:at]), _text(parse, rest[:length])]
     pieces.append(_AFFIRMED.get(auxiliary, auxiliary.removesuffix("n't")))
     return " ".join(filter(None, [*pieces, _text(parse, rest[length:])]))

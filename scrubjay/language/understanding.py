@@ -51,7 +51,7 @@ def plan_by_parser(
 ) -> Plan:
     when, rest = split_time(question, live=live, wall=wall)
     parse = parser.parse(rest)
-    subject = parse.phrase("subject", without=("time",))
+    subject = parse.phrase("subject", without=("time", "speaker"))
     items = _items(parse, question, options)
     kind = _kind(parse, subject, items, options, question)
     source = _source(parse, kind)
@@ -61,7 +61,12 @@ def plan_by_parser(
         when = _named_time(parse, kind, source, live=live) or when
     if kind == "present" and (when.kind != "any" or (live and parse.label("tense") != "past")):
         kind = "narrate"  # the options are matched against that moment alone
-    if when.kind == "during" and not when.said and _KINDS[kind][1] != "scene":
+    is_during = when.kind == "during" and not when.said
+    if is_during and kind == "narrate" and not options and parse.label("source") == "either":
+        kind, source = "explain", "either"  # "What happens when ice melts?" may be told, not shown
+    if _KINDS[kind][1] == "fact" and _look(parse, kind) == "best":
+        subject = _unbroken(parse, with_anchor=not when.anchor or when.kind == "wall")
+    if is_during and _KINDS[kind][1] != "scene":
         # "When the camera zooms out, what is…" describes the moment; it does not narrow the search.
         when, subject = When(), f"{when.anchor} {subject}".strip()
     elif kind == "narrate" and when.kind == "any":
@@ -71,6 +76,8 @@ def plan_by_parser(
         operation = "fact"
 
     look, subject = _look(parse, kind), _with_its_context(parse, subject) or rest or question
+    if goal in ("list", "time", "occurrences"):  # these match the words themselves
+        subject = _trimmed(subject)
     several = {"scene": [], "order": items, "absent": list(options), "present": list(options)}
     queries = several.get(goal, [subject])
     objects, facts = _to_detect(parse, kind, options) if source != "words" else ([], [])
@@ -107,11 +114,32 @@ def plan_by_parser(
     )
 
 
+def _unbroken(parse: Parse, *, with_anchor: bool) -> str:
+    """The subject, with any words that the parser skipped inside one of its clauses."""
+    wanted = {"subject", "anchor"} if with_anchor else {"subject"}
+    apart = ("speaker", "joint") if with_anchor else ("speaker", "joint", "time", "anchor")
+    pieces: list[str] = []
+    for run in parse.runs(without=apart):
+        kept = [word for word in run if word.tags & wanted]
+        for before, word in zip([None, *kept], kept, strict=False):
+            both = parse.text[before.start : word.end] if before else ""
+            joins = before and (before.end == word.start or both.replace(" ", "").isalnum())
+            pieces.append(parse.text[before.end : word.start] if before and joins else " ")
+            pieces.append(parse.text[word.start : word.end])
+    return "".join(pieces).replace(" ,", ",").strip(" ,.?").removeprefix("'s ")
+
+
 def _with_its_context(parse: Parse, subject: str) -> str:
     """Of "She mentions a roux. What is that for?", the context holds what is to be found."""
     topic = parse.first("topic")
     leans = parse.runs("reference", without=("second",)) or not keywords(subject)
     return f"{topic} {subject}".strip() if leans and topic not in subject else subject
+
+
+def _trimmed(subject: str) -> str:
+    """Without the little words that it ends with."""
+    words = subject.split()
+    return " ".join(words[: max((i + 1 for i, w in enumerate(words) if keywords(w)), default=None)])
 
 
 def _items(parse: Parse, question: str, options: Sequence[str]) -> list[str]:
@@ -159,7 +187,7 @@ def _named_time(parse: Parse, kind: str, source: Source, *, live: bool) -> When 
         return None
     if time in ("start", "end"):
         return When.model_validate({"kind": time})
-    anchor = parse.phrase("anchor")
+    anchor = parse.phrase("anchor").removeprefix("of ")
     said = bool(anchor) and parse.label("anchor") == "said"
     if not anchor and not (live and time != "during"):
         return None
@@ -183,7 +211,8 @@ def _look(parse: Parse, kind: str) -> Look:
 
 def _to_detect(parse: Parse, kind: str, options: Sequence[str]) -> tuple[list[str], list[Fact]]:
     """For a place, the thing asked about comes first and what it is placed against second."""
-    if not (thing := bare(parse.first("object"))):
+    things = [phrase for phrase in parse.phrases("object") if f"{phrase}'s" not in parse.text]
+    if not (thing := bare("".join(things[:1]))):
         return [], []
     if kind in ("count", "individuals"):
         return [singular(thing)], ["count"]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from torch.nn import functional
 
 from scrubjay.models.engines.parser import WEIGHTS, Network, features_of
@@ -37,9 +37,10 @@ def encoded(texts: Sequence[str], cache: Path | None) -> dict[str, torch.Tensor]
     return known
 
 
-def train(drawn: Sequence[Example], features: dict[str, torch.Tensor], epochs: int) -> Network:
-    torch.manual_seed(0)
-    chance, network = random.Random(0), Network()
+def train(
+    network: Network, drawn: Sequence[Example], features: dict[str, torch.Tensor], epochs: int
+) -> None:
+    chance = random.Random(0)
     by_length = defaultdict(list)  # so that nothing is padded
     for example in drawn:
         tags = torch.tensor([[float(tag in own) for tag in TAGS] for own in example.tags])
@@ -63,7 +64,6 @@ def train(drawn: Sequence[Example], features: dict[str, torch.Tensor], epochs: i
             schedule.step()
             total += loss.item()
         print(f"Epoch {epoch + 1}: loss {total * BATCH / len(drawn):.3f}", flush=True)
-    return network
 
 
 def _loss(
@@ -82,12 +82,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--epochs", type=int, default=14)
     parser.add_argument("--cache", type=Path, help="a file that keeps the encoder's states")
+    parser.add_argument("--resume", action="store_true", help="start from the shipped weights")
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     arguments = parser.parse_args()
     drawn = list(examples())
     features = encoded([example.text for example in drawn], arguments.cache)
     torch.set_num_threads(1)  # the network is too small to gain from more
-    network = train(drawn, features, arguments.epochs)
+    torch.manual_seed(0)
+    network = Network()
+    if arguments.resume:
+        network.load_state_dict(load_file(WEIGHTS))
+    train(network, drawn, features, arguments.epochs)
     save_file({name: value.half() for name, value in network.state_dict().items()}, arguments.out)
 
 

@@ -15,6 +15,14 @@ WEIGHTS = Path(__file__).with_name("parser.safetensors")
 LAYERS = (2, 12)  # an early layer knows the word itself, and the last its sense in any language
 FEATURES = len(LAYERS) * 384 + 1
 WIDTH = 128
+ARTICLES = ("the", "a", "an")
+NAMING = (
+    "topic",
+    "person",
+    "speaker",
+    "item",
+    "anchor",
+)  # an article takes these from the next word
 # In doubt, a word is kept and left as it is. The other tags need an even chance.
 LEAST_CHANCE = {"subject": 0.2, "topic": 0.35, "object": 0.35, "context": 0.6, "reference": 0.6}
 
@@ -64,12 +72,14 @@ class QuestionParser:
 
     def _parse_anew(self, text: str) -> Parse:
         tags, labels = self._network(features_of([text], self._encoder)[0][None])
+        spans, names = word_spans(text), [TAGS.index(tag) for tag in NAMING]
+        for i, (start, end) in enumerate(spans[:-1]):
+            if text[start:end].lower() in ARTICLES:
+                tags[0, i, names] = tags[0, i + 1, names]
         least = torch.tensor([LEAST_CHANCE.get(tag, 0.5) for tag in TAGS])
         words = tuple(
             Word(start, end, frozenset(tag for tag, has in zip(TAGS, row, strict=True) if has))
-            for (start, end), row in zip(
-                word_spans(text), (tags[0].sigmoid() > least).tolist(), strict=True
-            )
+            for (start, end), row in zip(spans, (tags[0].sigmoid() > least).tolist(), strict=True)
         )
         chances = {
             name: dict(zip(values, logits[0].softmax(dim=-1).tolist(), strict=True))
