@@ -26,6 +26,7 @@ from scrubjay.settings import Settings, require_known
 from scrubjay.toolbox import Tools
 from scrubjay.tools.captioner import CAPTION
 from scrubjay.tools.chapters import chapters, described, overview
+from scrubjay.tools.chapters.outline import TITLES
 
 MARGIN_S = 0.5  # so that a cut takes no part of a word
 
@@ -64,7 +65,7 @@ def export(
     settings, tools = settings or Settings(), list(tools)
     if catalog.known_stream(settings.home, os.fspath(video)) is None:
         known = SharingIndexer.under(settings.but(captions=True), tools).tools
-        require_known(track, [tool.track for tool in known], "track")
+        require_known(track, [*(tool.track for tool in known), TITLES], "track")
         settings = settings.but(captions=True) if track == CAPTION else settings
     with opened(video, settings, tools, progress) as (index, _), index.store() as store:
         if (stored := index.tracks.get(track)) is None:
@@ -120,7 +121,7 @@ def summarize(
     with opened(video, settings, tools, progress) as (index, view):
         parts = chapters(view, models, Span(index.expired_s, view.now_s))
         parts = described(view, models, parts, None)
-        text = overview(view, models, parts)
+        text = overview(view, models, parts).text
     name = index.video if scheme(os.fspath(video)) else os.fspath(video)
     pictured = [part.model_copy(update={"frame_s": part.key_frame_s}) for part in parts]
     return Summary(

@@ -14,10 +14,12 @@ from scrubjay.index import catalog
 from scrubjay.index.database import explained
 from scrubjay.index.retention import apply_retention
 from scrubjay.index.store import Store, Track
+from scrubjay.ingest.chapters import CHAPTERS_READ, lacks_chapters, store_chapters
 from scrubjay.ingest.recipes import EMBEDDER, Recipe, due_tools, recipes
 from scrubjay.ingest.run import CAPACITY, Run
 from scrubjay.models.registry import Models
 from scrubjay.tooling.base import Tool
+from scrubjay.tools.chapters.outline import TITLES
 
 Progress = Callable[[float, float | None], None]  # seconds indexed, and the length if known
 
@@ -69,19 +71,21 @@ def index_file(
         # One process writes at a time. The others wait only until it has done what they need.
         lock = FileLock(index_path.with_name(catalog.WRITER_LOCK))
         while due() and not _take(lock):
-            reached_s = min((track.until_s for track in store.tracks().values()), default=0)
-            progress(reached_s, store.fact("header_s"))
+            marks_s = [track.until_s for track in store.tracks().values() if track.name != TITLES]
+            progress(min(marks_s, default=0), store.fact("header_s"))
         try:
             if lock.is_locked and (todo := due()):
                 store.set_fact("header_s", _probe(path))
                 wanted = recipes(tools, models, path, store.tracks())
                 replaced = _open_tracks(store, wanted, todo, models)
+                _add_chapters(store, path, models, result)
                 # A replacement goes as far as the track that it replaces, or some would be lost.
                 reach_s = max([until_s, *map(_reach_s, replaced)])
                 _index(Run(store, models, path, until_s=reach_s), path, todo, result, progress)
                 if catalog.stamp(path) != before and catalog.file_key(home, path) != key:
                     for track in result.worked:
                         store.drop_track(track)
+                    store.set_fact(CHAPTERS_READ, False)
                     raise MediaError(
                         f"{path} changed while it was being indexed. Wait until it is written, "
                         "or follow it with `scrubjay watch --follow`."
@@ -90,11 +94,19 @@ def index_file(
                 store.adopt(t.name for t in replaced if _reach_s(drafts[t.name]) >= _reach_s(t))
                 store.shrink()
                 result.records = store.counts()
+            elif lacks_chapters(store, models) and (lock.is_locked or _take(lock)):
+                _add_chapters(store, path, models, result)
         finally:
             lock.release()
         result.duration_s = store.fact("duration_s", store.fact("header_s"))
         result.notes = store.fact("problems", [])
     return result
+
+
+def _add_chapters(store: Store, path: Path, models: Models, result: Indexed) -> None:
+    if lacks_chapters(store, models) and store_chapters(store, path, models):
+        result.worked.append(TITLES)
+        result.records = store.counts()
 
 
 def _probe(path: Path) -> float | None:
@@ -195,7 +207,7 @@ def _index(run: Run, path: Path, todo: list[Tool], result: Indexed, progress: Pr
             decoder.on_end = lambda: _record_end(store, decoder, path)
         run_pipeline(run, todo, decoder, starts_s, report)
 
-    result.worked, result.elapsed_s = list(starts_s), run.elapsed_s
+    result.worked, result.elapsed_s = [*result.worked, *starts_s], run.elapsed_s
     for name, error in run.failures.items():
         if name == "source" or isinstance(error, ScrubjayError):
             raise error

@@ -61,6 +61,7 @@ def download(address: str, folder: Path, max_bytes: int) -> Path:
                 language = form.get("language") or video.get("language")
         made = video.get("timestamp") or parts[0].stat().st_mtime
         path = join(parts[0], parts[1], path) if parts[1:] else parts[0].replace(path)
+        _keep_chapters(video, path, address)
         os.utime(path, (made, made))
         for part in parts:
             part.unlink(missing_ok=True)
@@ -164,6 +165,19 @@ def _fetch(client: Any, form: Info, path: Path, *, subtitle: bool = False) -> Pa
     elif not client.dl(str(path), form, subtitle=subtitle)[0]:
         raise DownloadError("the download did not finish")
     return path
+
+
+def _keep_chapters(video: Info, path: Path, address: str) -> None:
+    """A page lists its chapters apart from the video, and indexing reads them from the file."""
+    from scrubjay.media.chapters import add_chapters
+
+    listed = video.get("chapters") or []
+    marks = [(float(own.get("start_time") or 0), own.get("title") or "") for own in listed]
+    try:
+        if marks:
+            add_chapters(path, marks)
+    except MediaError as error:
+        logger.warning("The chapters of %s could not be kept: %s", shown(address), error)
 
 
 def _fetch_subtitles(

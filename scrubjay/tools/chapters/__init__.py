@@ -1,8 +1,6 @@
 """Chapters and a summary. A small model's part is to pick words, not to write them."""
 
 import re
-import textwrap
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -12,36 +10,46 @@ from scrubjay.evidence import CHAPTERS, Evidence
 from scrubjay.index.view import View
 from scrubjay.models.registry import Models
 from scrubjay.prompts import render
-from scrubjay.records import Record, Span, vectors
-from scrubjay.text import first_sentence, keywords
+from scrubjay.records import Span, vectors
+from scrubjay.text import first_sentence
 from scrubjay.tooling.base import Inquiry, Tool
-from scrubjay.tools.chapters.outline import outline
+from scrubjay.tooling.retrieval import retrieve
+from scrubjay.tools.chapters.caching import stored
+from scrubjay.tools.chapters.headings import Slide, slides
+from scrubjay.tools.chapters.naming import as_title, numbered, titles
+from scrubjay.tools.chapters.outline import TITLES, authored, outline
+from scrubjay.tools.chapters.picking import Overview, picked
+from scrubjay.tools.chapters.sentences import Speech, worth
 from scrubjay.tools.embedding import EMBEDDING
 
-TITLE_CHARACTERS = 64
-SENTENCES, SUMMARY_SENTENCES = 2, 5
-ENOUGH_WORDS = 5  # that carry meaning; a sentence with fewer says little alone
-HEADING_SHARE = 0.4  # of a chapter, that a heading must stay up for
-HEADING_HEIGHT = 0.04  # of the frame
-FRAGMENT = 0.7
-_ENDS = re.compile("[.?!。？！…]$")
-PROMPT_SENTENCES = 60
+SENTENCES, PROMPT_SENTENCES = 2, 60
 MAX_TOKENS = {"chapter": 120, "summary": 256, "describe": 32}
 
 
 class Chapters(Tool):
     name = CHAPTERS
-    description = "Outlines the video in chapters, for questions about all of it."
+    description = (
+        "Outlines the video in chapters, for questions about all of it, "
+        "and searches the titles of the file's own chapters."
+    )
 
     def gather(self, inquiry: Inquiry) -> Iterator[Evidence]:
+        view = inquiry.view
         if inquiry.plan.look == "coverage":
-            span = Span(inquiry.span.start_s, min(inquiry.span.end_s, inquiry.view.now_s))
-            yield from chapters(inquiry.view, inquiry.models, span)
+            span = Span(inquiry.span.start_s, min(inquiry.span.end_s, view.now_s))
+            yield from chapters(view, inquiry.models, span)
+        elif view.latest(TITLES):
+            for title in retrieve(inquiry, TITLES, on_screen=True):
+                yield title.but(track=TITLES)
 
 
 def chapters(view: View, models: Models, span: Span) -> list[Evidence]:
-    parts = outline(view, models, span) if span.end_s > span.start_s else []
-    return [_chapter(view, models, part) for part in parts]
+    def build() -> list[dict[str, object]]:
+        return [part.model_dump(mode="json") for part in _chapters(view, models, span)]
+
+    if span.end_s <= span.start_s:
+        return []
+    return [Evidence.model_validate(part) for part in stored(view, models, span, CHAPTERS, build)]
 
 
 def described(
@@ -54,35 +62,58 @@ def described(
         if part.text or part.key_frame_s is None or part not in longest:
             return part
         shown = _described(view, models, part.key_frame_s)
-        return part.but(text=shown, lead=shown, title=_as_title(shown))
+        return part.but(text=shown, lead=shown, title=part.title or as_title(shown))
 
-    return [with_words(part) for part in parts]
-
-
-def overview(view: View, models: Models, parts: Sequence[Evidence]) -> str:
-    """A few sentences on the whole."""
-    parts = [part for part in parts if part.text]
-    if len(parts) < 2 or not models.card("text").capable:
-        longest = sorted(parts, key=lambda part: part.start_s - part.end_s)[:SUMMARY_SENTENCES]
-        leads = [part.text if len(parts) == 1 else part.lead for part in parts if part in longest]
-        return " ".join(dict.fromkeys(map(_as_sentence, leads)))
-    return _written(view, models, "summary", parts[0].start_s, chapters=parts)
+    return numbered([with_words(part) for part in parts])
 
 
-def _chapter(view: View, models: Models, span: Span) -> Evidence:
-    frame_s, slide = _key_frame_s(view, span), _slide(view, span)
-    heading = slide.text.partition("\n")[0] if slide else ""
-    small = not models.card("text").capable
-    said = _picked(view, "speech", span, SENTENCES if small else PROMPT_SENTENCES)
-    shown = [first_sentence(record.text) for record in _picked(view, "caption", span, 1)]
-    written = [": ".join(slide.text.splitlines()[:2])] if slide else []
-    spoken = [
-        _as_sentence(record.text) for record in sorted(said, key=lambda record: record.start_s)
+def overview(view: View, models: Models, parts: Sequence[Evidence]) -> Overview:
+    """A few sentences on the period that the chapters cover."""
+    if not (told := [part for part in parts if part.text]):
+        return Overview("", [])
+    span = Span(parts[0].start_s, parts[-1].end_s)
+    if models.card("text").capable:
+        if len(told) == 1:
+            return Overview(told[0].text, [])
+        return Overview(_written(view, models, "summary", span.start_s, chapters=told), [])
+
+    def build() -> tuple[str, list[dict[str, object]]]:
+        text, quoted = picked(Speech.during(view, span), parts, models)
+        return text, [sentence.model_dump(mode="json") for sentence in quoted]
+
+    key = ["overview", [(part.start_s, part.lead) for part in parts]]
+    text, quoted = stored(view, models, span, key, build)
+    return Overview(text, [Evidence.model_validate(sentence) for sentence in quoted])
+
+
+def _chapters(view: View, models: Models, span: Span) -> list[Evidence]:
+    given = authored(view, span) or dict.fromkeys(outline(view, models, span), "")
+    spans = list(given)
+    speeches, on_screen = [Speech.during(view, own) for own in spans], slides(view, spans)
+    parts = [_chapter(view, models, *own) for own in zip(spans, speeches, on_screen, strict=True)]
+    headings = [slide.heading if slide else "" for slide in on_screen]
+    made = titles(headings, speeches, [part.lead for part in parts])
+    return [
+        part.but(title=authors or part.title or title)
+        for part, authors, title in zip(parts, given.values(), made, strict=True)
     ]
-    lead = next(iter([record.text for record in said] or written or shown), "")
-    title, text = heading or lead, " ".join(spoken or written or shown)
-    if not small and text:
-        on_screen = slide.text if slide else ""
+
+
+def _chapter(
+    view: View, models: Models, span: Span, speech: Speech, slide: Slide | None
+) -> Evidence:
+    """It has a title only if a capable model wrote one."""
+    is_capable = models.card("text").capable
+    worths = [worth(sentence) for sentence in speech.sentences]
+    count = PROMPT_SENTENCES if is_capable else SENTENCES
+    best = central(speech.meanings, worths, count) if worths else []
+    spoken = [speech.sentences[i].context for i in sorted(best)]
+    written = [": ".join(slide.lines[:2])] if slide else []
+    shown = _caption(view, span)
+    lead = next(iter([speech.sentences[i].context for i in best] or written or shown), "")
+    title, text = "", " ".join(spoken or written or shown)
+    if is_capable and text:
+        on_screen = "\n".join(slide.lines) if slide else ""
         reply = _written(
             view, models, "chapter", span.start_s, said=spoken, on_screen=on_screen, shown=shown
         )
@@ -93,51 +124,19 @@ def _chapter(view: View, models: Models, span: Span) -> Evidence:
             )
     return Evidence(
         start_s=span.start_s, end_s=span.end_s, text=text, track=CHAPTERS, score=0.5,
-        title=_as_title(title), lead=lead, key_frame_s=frame_s,
+        title=as_title(title), lead=lead, key_frame_s=_key_frame_s(view, span),
     )  # fmt: skip
 
 
-def _as_title(text: str) -> str:
-    title = _as_sentence(text).rstrip(".") if text else ""
-    if len(title) > TITLE_CHARACTERS:
-        return textwrap.wrap(title, TITLE_CHARACTERS - 1)[0].rstrip(",;:") + "…"
-    return title
-
-
-def _picked(view: View, track: str, span: Span, count: int) -> list[Record]:
+def _caption(view: View, span: Span) -> list[str]:
+    """The one most like all the chapter's, if it has any."""
     records = [
         record
-        for record in view.records(track, span)
-        if record.text and span.start_s <= (record.start_s + record.end_s) / 2 < span.end_s
+        for record in view.records("caption", span)
+        if record.text and span.start_s <= sum(record.span) / 2 < span.end_s
     ]
-    if not records:
-        return []
-    worth = [_worth(record.text) for record in records]
-    return [records[i] for i in central(view.text_vectors(records, track), worth, count)]
-
-
-def _worth(sentence: str) -> float:
-    """How well it can stand alone."""
-    whole = _ENDS.search(sentence) and not sentence[0].islower()
-    return min(len(keywords(sentence)) / ENOUGH_WORDS, 1.0) * (1.0 if whole else FRAGMENT)
-
-
-def _slide(view: View, span: Span) -> Record | None:
-    """The text whose first line is large, and stays up for much of the chapter."""
-    stays_s: defaultdict[str, float] = defaultdict(float)
-    first: dict[str, Record] = {}
-    for record in view.records("text", span):
-        heading = record.text.partition("\n")[0]
-        heights = [box.bottom - box.top for box in record.boxes if box.label in heading]
-        if (
-            re.search(r"[^\W\d_]{4}|[^\x00-\u2e7f]{2}", heading)
-            and max(heights, default=0) > HEADING_HEIGHT
-        ):
-            stays_s[heading] += min(record.end_s, span.end_s) - max(record.start_s, span.start_s)
-            first.setdefault(heading, record)
-    least_s = HEADING_SHARE * (span.end_s - span.start_s)
-    longest = max(stays_s, key=stays_s.__getitem__, default="")
-    return first[longest] if stays_s[longest] > least_s else None
+    best = central(view.text_vectors(records, "caption"), [1] * len(records), 1) if records else []
+    return [first_sentence(records[i].text) for i in best]
 
 
 def _key_frame_s(view: View, span: Span) -> float | None:
@@ -166,8 +165,3 @@ def _written(view: View, models: Models, name: str, time_s: float, **values: obj
         [models.name("text"), prompt],
         lambda: models.text.generate([prompt], MAX_TOKENS[name]),
     )
-
-
-def _as_sentence(text: str) -> str:
-    text = text[:1].upper() + text[1:].rstrip(",;:")
-    return text if _ENDS.search(text) else f"{text}."

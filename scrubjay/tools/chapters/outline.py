@@ -20,6 +20,21 @@ SENTENCE_S = 4.0  # the most that one sentence weighs, or a long one would be a 
 PAUSE_S = 3.0  # a sentence that starts this near a cut begins no chapter of its own
 TOPIC_SHARE = 0.6  # sentences on one subject differ more than frames of one scene do
 TOPIC_TRACKS = ("speech", "caption")
+TITLES = "chapter_titles"  # the track of the chapters that a file carries
+SLIVER_S = 1.0  # of a chapter, at the edge of a period
+
+
+def authored(view: View, span: Span) -> dict[Span, str]:
+    """The file's own chapters within a span, with their titles."""
+    if not view.latest(TITLES):
+        return {}
+    titles = {span.start_s: ""}
+    for record in view.records(TITLES, span):
+        if record.start_s < span.start_s + SLIVER_S:
+            titles[span.start_s] = record.text
+        elif record.start_s < span.end_s - SLIVER_S:
+            titles[record.start_s] = record.text
+    return {Span(*edges): titles[edges[0]] for edges in pairwise([*titles, span.end_s])}
 
 
 def outline(view: View, models: Models, span: Span) -> list[Span]:
