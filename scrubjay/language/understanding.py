@@ -232,6 +232,7 @@ def _to_detect(parse: Parse, kind: str, options: Sequence[str]) -> tuple[list[st
 
 def _axes(parse: Parse, subject: str, *, moving: bool) -> dict[str, Axis]:
     place, action = (parse.first(tag, without=("time",)) for tag in ("place", "action"))
+    place = place if keywords(place) and " " in place else ""  # a lone word is a stray tag
     thing = subject.partition(place)[0].strip() if place else subject
     acting = "".join(subject.partition(action)[:2]) if action else ""
     return {
