@@ -11,6 +11,13 @@ _AUXILIARY = re.compile(r"(?i)is|are|was|were|do|does|did|ha[sd]|have|can|will|(
 _AFFIRMED = {"won't": "will", "can't": "can", "do": "", "don't": ""}  # "isn't it?" asks if it is
 
 
+def is_polar(parse: Parse) -> bool:
+    """Whether it has the word order of "is the pool heated?", and offers no alternatives."""
+    words = terms(_text(parse, _first_question(parse)))
+    is_request = "you" in words[:2]
+    return bool(words and _AUXILIARY.fullmatch(words[0])) and not is_request and "or" not in words
+
+
 def statement_of(parse: Parse) -> str:
     """Of "is the pool heated?", "the pool is heated". Other word orders are left as they are."""
     words = _first_question(parse)

@@ -8,13 +8,14 @@ from collections.abc import Sequence
 
 from scrubjay.language.nouns import bare, singular
 from scrubjay.language.options import heading, listed, number, sequences
-from scrubjay.language.restating import parts_of, statement_of
+from scrubjay.language.restating import is_polar, parts_of, statement_of
 from scrubjay.language.times import split_time
 from scrubjay.models.parse import Parse, Parser
 from scrubjay.plan import Axis, Fact, Goal, Look, Operation, Plan, Request, Source, When
 from scrubjay.text import keywords
 
 SURE = 0.7  # the chance from which a label may narrow the search
+VERY_SURE = 0.9
 
 _KINDS: dict[str, tuple[Operation, Goal]] = {
     "fact": ("fact", "fact"),
@@ -89,7 +90,7 @@ def plan_by_parser(
         "ocr": words,
         "ranker": "; ".join(queries) or question,
         "captioner": source != "words" and goal == "fact" and words,
-        "chapters": look == "coverage" and question,
+        "chapters": question if look == "coverage" else words,
         "detect": ", ".join(objects),
     }
     return Plan(
@@ -159,6 +160,10 @@ def _kind(
     kind = parse.label("kind")
     if kind in ("narrate", "summary") and keywords(subject) and parse.chances["kind"][kind] < SURE:
         return "topic" if kind == "summary" else "fact"
+    if kind in ("fact", "count", "explain", "list") and not options and is_polar(parse):
+        return "yes_no"
+    if kind == "list" and parse.chances["kind"][kind] < VERY_SURE:
+        return "explain"  # a passage can hold a list, but a list explains nothing
     fits = {
         "order": len(items) > 1,
         "absent": bool(options),

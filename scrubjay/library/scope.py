@@ -12,6 +12,7 @@ from scrubjay.errors import InputError, MediaError
 from scrubjay.index import catalog
 from scrubjay.index.listing import index_at, indexes
 from scrubjay.index.video import VideoIndex
+from scrubjay.ingest.chapters import CHAPTERS_READ
 from scrubjay.ingest.files import Progress, quietly
 from scrubjay.ingest.recipes import due_tools
 from scrubjay.library.indexing import Indexer, batch_is_running
@@ -97,9 +98,7 @@ def named(
     pending = []
     for path in files:
         index = held.get(keys.get(path, ""))
-        if index and not (
-            indexing and due_tools(indexer.tools, index.tracks, indexer.models, path)
-        ):
+        if index and not (indexing and _is_due(index, indexer, path)):
             _admit(scope, str(path), index)
         elif indexing and _may_be_inside(path, period):
             pending.append(path)
@@ -116,6 +115,11 @@ def named(
             _admit(scope, str(path), index)
     scope.members = list({m.index.key: m for m in reversed(scope.members)}.values())[::-1]
     return scope
+
+
+def _is_due(index: VideoIndex, indexer: Indexer, path: Path) -> bool:
+    is_unread = not index.facts.get(CHAPTERS_READ)
+    return is_unread or bool(due_tools(indexer.tools, index.tracks, indexer.models, path))
 
 
 def _admit(scope: Scope, video: str, index: VideoIndex) -> None:

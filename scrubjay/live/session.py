@@ -40,7 +40,7 @@ logger = logging.getLogger("scrubjay")
 FIRST_RETRY_S, LONGEST_RETRY_S = 0.5, 30.0
 HEALTHY_S = 10.0  # a connection that lasts this long resets the back-off
 EXPIRE_EVERY_S = 10.0
-FOR_QUESTIONS = ("text_embedding", "relevance", "reader", "vision")
+FOR_QUESTIONS = ("text_embedding", "relevance", "reader", "text", "vision")
 ROLES_BY_TOOL = {"embedding": "image_embedding", "ocr": "ocr", "asr": "speech"}
 
 
@@ -174,6 +174,7 @@ class Session:
         names = {tool.name for tool in self._tools if audio or tool.reads != "sound"}
         for role in [*FOR_QUESTIONS, *(r for t, r in ROLES_BY_TOOL.items() if t in names)]:
             self._models.warm_up(role)
+        self._models.parser.parse("Who is there?")
 
     def _settle(self) -> None:
         """Lets what has been pushed or decoded so far reach the index."""

@@ -8,22 +8,19 @@ from typing import NamedTuple
 
 class Card(NamedTuple):
     capable: bool  # it can plan, follow a long prompt and be trusted to decline
-    writes: bool  # it can put passages into sentences of its own
     reply_tokens: int  # the most that it is allowed for an answer
 
 
-CAPABLE, SMALL_WRITER, SMALL = Card(True, True, 256), Card(False, True, 32), Card(False, False, 32)
+CAPABLE, SMALL = Card(True, 256), Card(False, 32)
 
 _SMALL_NAMES = {
     *(f"HuggingFaceTB/SmolVLM{kind}-Instruct" for kind in ("", "-256M", "-500M", "2-2.2B")),
     *(f"HuggingFaceTB/SmolVLM2-{size}-Video-Instruct" for size in ("256M", "500M")),
-    *(f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M")),
+    *(f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M", "1.7B")),
     *(f"google/flan-t5-{size}" for size in ("small", "base", "large", "xl", "xxl")),
     *(f"google-t5/t5-{size}" for size in ("small", "base", "large")),
 }
-_BY_NAME = {name.casefold(): SMALL for name in _SMALL_NAMES} | {
-    "HuggingFaceTB/SmolLM2-1.7B-Instruct".casefold(): SMALL_WRITER
-}
+_BY_NAME = {name.casefold(): SMALL for name in _SMALL_NAMES}
 _SMALL_ARCHITECTURES = {"smolvlm", "t5", "mt5"}
 
 

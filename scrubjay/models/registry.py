@@ -273,11 +273,10 @@ class Models:
         def load(name: str) -> Any:
             folder = fetch(name, role)
             config = json.loads((folder / "config.json").read_bytes())
-            if role == "text" and "vision_config" not in config:
+            if role == "text" and config.get("is_encoder_decoder"):
                 from scrubjay.models.engines.writers import Writer
 
-                is_decoder = not config.get("is_encoder_decoder")
-                return Writer(folder, self.runtime(), is_decoder=is_decoder)
+                return Writer(folder, self.runtime())
             from scrubjay.models.engines.vlm_families import family_of
 
             return family_of(folder, name, role)(folder, self.runtime())

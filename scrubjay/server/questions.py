@@ -77,7 +77,7 @@ def routes(access: Access) -> APIRouter:
 
     @router.post("/ask/stream", response_class=StreamingResponse)
     def ask_streaming(asked: Question) -> StreamingResponse:
-        """Lines of JSON: any `progress` and `text`, then a `reply` or an `error`."""
+        """Lines of JSON: any `progress`, `citations` and `text`, then a `reply` or an `error`."""
         videos, lines = access.among(asked.video), SimpleQueue[dict[str, Any] | None]()
 
         def tell(event: Event) -> None:

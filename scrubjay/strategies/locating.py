@@ -182,6 +182,7 @@ def _locate(
     else:
         anchor = _said(when.anchor, view, models) if when.said or words else None
         anchor = anchor or (None if when.said else _seen(when.anchor, view, models))
+        anchor = anchor or _said(when.anchor, view, models)  # a tutorial's steps are told, not seen
     if anchor is None:
         return None
     cited = [anchor] if when.anchor else []

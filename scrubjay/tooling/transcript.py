@@ -1,6 +1,6 @@
 """What is said in a span, as sentences that can be searched and quoted."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -9,12 +9,15 @@ import numpy as np
 
 from scrubjay.algorithms.passages import Passages
 from scrubjay.evidence import Evidence
-from scrubjay.index.text_search import Texts, stem
+from scrubjay.index.text_search import Texts, query_words, stem
 from scrubjay.index.view import View
 from scrubjay.records import Floats, Record, Span
 from scrubjay.text import fluent, terms
 
 SPEECH = "speech"
+# An agenda says "discuss" more often than a discussion does.
+_REPORTS = "say said talk discuss discussion mention explain summarize summarise think thought"
+_REPORTING = frozenset(map(stem, terms(_REPORTS)))
 
 
 class Sentence(NamedTuple):
@@ -74,13 +77,28 @@ class Transcript:
         return self.sentences[self.passages.starts[number] : self.passages.ends[number]]
 
 
-def speakers_named(name: str, sentences: Sequence[Sentence]) -> set[str]:
-    """Those whose names share the most words with `name`: "Ines" is "Ines Duarte"."""
-    wanted = set(map(stem, terms(name)))
-    shared = {
-        speaker: len(wanted & set(map(stem, terms(speaker))))
-        for speaker in {sentence.speaker for sentence in sentences}
+def topic_words(question: str, names: Collection[str] = ()) -> list[str]:
+    """A question's keywords, less speakers' names and the words by which it refers to talk."""
+    words = query_words(question)
+    return [word for word in words if stem(word) not in _REPORTING and word not in names] or words
+
+
+def speakers_named(name: str, question: str, sentences: Sequence[Sentence]) -> set[str]:
+    """The first speaker whom the question names in full, or else those closest to `name`.
+
+    "Ines" is "Ines Duarte".
+    """
+    names = {
+        s: [stem(term) for term in terms(s)]
+        for s in {sentence.speaker for sentence in sentences}
+        if s
     }
+    asked = f" {' '.join(map(stem, terms(question)))} "
+    places = {s: asked.find(f" {' '.join(own)} ") for s, own in names.items()}
+    wanted = set(map(stem, terms(name)))
+    shared = {speaker: len(wanted & set(own)) for speaker, own in names.items()}
+    if in_full := [s for s in names if places[s] >= 0 and (shared[s] or not any(shared.values()))]:
+        return {min(in_full, key=places.__getitem__)}
     return {speaker for speaker, count in shared.items() if 0 < count == max(shared.values())}
 
 

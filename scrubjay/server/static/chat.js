@@ -21,6 +21,7 @@ export async function ask(question, filters, citationCard, onReply) {
   const own = shown;
   const answer = make("p", { className: "answer waiting" }, "…");
   const turn = make("div", { className: "turn" }, make("p", { className: "question" }, question), answer);
+  const likeliest = make("div", { className: "cards likeliest" }); // something to play while the answer is worked out
   own.turns.push(turn);
   $("turns").replaceChildren(...own.turns);
   const reveal = () => own === shown && ($("turns").scrollTop = $("turns").scrollHeight);
@@ -29,9 +30,13 @@ export async function ask(question, filters, citationCard, onReply) {
   try {
     const json = { question, video: own.video, thread: own.thread, ...(own.video ? {} : filters) };
     let written = "";
-    for await (const { progress, text, reply, error } of lines(await request("ask/stream", { json }))) {
+    for await (const { progress, citations, text, reply, error } of lines(await request("ask/stream", { json }))) {
       if (error) throw new Error(error);
       if (progress) answer.textContent = `Indexing first: ${Math.round((100 * progress[0]) / (progress[1] || Infinity))}%`;
+      if (citations) {
+        likeliest.replaceChildren(...citations.map((c) => citationCard(c, { citations, evidence: [] }, !own.video)));
+        turn.append(likeliest);
+      }
       if (text) answer.textContent = written += text;
       if (reply) {
         answer.textContent = reply.text;
@@ -48,6 +53,8 @@ export async function ask(question, filters, citationCard, onReply) {
     throw new Error("The server stopped before it answered.");
   } catch (error) {
     Object.assign(answer, { className: "error", textContent: error.message });
+  } finally {
+    likeliest.remove();
   }
 }
 

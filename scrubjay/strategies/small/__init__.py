@@ -1,6 +1,6 @@
 """Small local models share the work: each does only what it is good at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scrubjay.algorithms.fusion import within_budget
 from scrubjay.evidence import Evidence
@@ -49,5 +49,9 @@ def _reply(case: Case) -> Reply | None:
     if reply := worked_out(case) or from_words(case):
         return reply
     # A small vision model would make up a reason or an opinion that the words do not give.
-    only_told = plan.source == "words" and plan.operation != "fact" and not case.options
-    return None if only_told else with_few_frames(case)
+    if plan.source == "words":
+        return with_few_frames(case) if plan.operation == "fact" or case.options else None
+    if (seen := with_few_frames(case)) or case.options:
+        return seen
+    # The question may only have sounded as if it were about the picture.
+    return from_words(replace(case, plan=plan.model_copy(update={"source": "words"})))

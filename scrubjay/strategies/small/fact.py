@@ -11,7 +11,8 @@ DESPITE_PICTURE = 2.0  # with the passage's relevance, for a question on what is
 
 def fact(reading: Reading, most_words: int = QUOTED_WORDS) -> Reply | None:
     best = reading.answers[0]
-    if reading.case.plan.source == "seen" and best.log_odds < DESPITE_PICTURE:
+    is_clear = best.log_odds > DESPITE_PICTURE or best.passage.is_sure
+    if reading.case.plan.source == "seen" and not is_clear:
         return None
     if reading.answered_log_odds < 0:
         return None

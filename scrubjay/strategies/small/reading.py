@@ -12,7 +12,7 @@ from scrubjay.strategies.case import Case
 from scrubjay.strategies.small.translation import is_foreign, translated
 from scrubjay.text import terms
 from scrubjay.tooling.english import in_english
-from scrubjay.tooling.transcript import SPEECH, sentences_in
+from scrubjay.tooling.transcript import SPEECH, sentences_in, topic_words
 
 READ, CHECKED = 3, 2  # passages, for the reader and for the text model
 IRRELEVANT = 0.1
@@ -85,7 +85,7 @@ class Reading:
     @cached_property
     def subject(self) -> list[str]:
         """The words of the question that name what it is about."""
-        plan, words = self.case.plan, query_words(self.english or self.question)
+        plan, words = self.case.plan, topic_words(self.english or self.question)
         if self.english != self.question or plan.parts:
             return words
         named = set(map(stem, query_words(" ".join(plan.queries)))) - set(

@@ -13,9 +13,9 @@ REPLACEMENT_WORDS = 30
 
 
 def written(reading: Reading) -> Reply | None:
-    """None if the text model does not write, or if nothing that it wrote is borne out."""
+    """None if the text model is too small to write, or if nothing that it wrote is borne out."""
     case, passages = reading.case, reading.passages[:CHECKED]
-    if not case.models.card("text").writes:
+    if not case.models.card("text").capable:
         return None
     prompt = render("write", passages=passages, question=reading.english)
     draft = split_sentences(case.models.text.generate([prompt], MAX_TOKENS))[:MAX_SENTENCES]

@@ -10,11 +10,11 @@ from scrubjay.text import terms
 from scrubjay.tooling.base import Inquiry
 from scrubjay.tooling.english import in_english
 from scrubjay.tooling.retrieval import judged
-from scrubjay.tooling.transcript import Transcript, as_text, speakers_named
+from scrubjay.tooling.transcript import Transcript, as_text, speakers_named, topic_words
 
-CANDIDATES = 10  # for the cross-encoder
+BEST, SEPARATE = 5, 8  # for the cross-encoder: the best passages, and the best that do not overlap
 LONGEST_SENTENCE = 20  # words; a longer one weighs no more in its passage's meaning
-OUTSIDE_SUBJECT = 0.5  # the weight of a question's word that is not in its subject
+OUTSIDE_SUBJECT = 0.4  # the weight of a question's word that is not in its subject
 # The rest are in standard deviations of the passages' scores.
 OWN_WORDS = 2.0  # for a passage spoken wholly by the one who is asked about
 NEAR_FOLLOWED = 1.5  # for one at the moment that a follow-up refers to
@@ -45,7 +45,8 @@ def _passages(inquiry: Inquiry, transcript: Transcript, question: str) -> list[E
         transcript.vectors @ models.embed_text([question])[0]
     )
     scores = _first_stage(inquiry, transcript, question, english, likeness)
-    chosen = np.argsort(-scores, kind="stable")[: CANDIDATES // max(len(inquiry.plan.parts) - 1, 1)]
+    order = np.argsort(-scores, kind="stable")
+    chosen = np.union1d(order[:BEST], passages.apart(order[: 3 * SEPARATE])[:SEPARATE])
     for option in inquiry.options:  # the right passage may share more with it than the question
         has = [passages.sums(transcript.texts.having(word)) > 0 for word in query_words(option)]
         if has and (naming := np.all(has, axis=0)).any():
@@ -53,7 +54,9 @@ def _passages(inquiry: Inquiry, transcript: Transcript, question: str) -> list[E
     found = {i: _as_evidence(transcript, i) for i in chosen.tolist()}
     closest = passages.maxima(likeness)[chosen].clip(0, 1).tolist()
     described = [(e.text, e.language, c) for e, c in zip(found.values(), closest, strict=True)]
-    chances = zip(judged(models, english, described), closest, strict=True)
+    is_topic = inquiry.plan.operation == "summary" and english == question
+    query = next(iter(inquiry.plan.queries), english) if is_topic else english
+    chances = zip(judged(models, query, described), closest, strict=True)
     odds = np.array([to_log_odds(own if chance is None else chance) for chance, own in chances])
     merit = odds + FIRST_STAGE.get(inquiry.plan.operation, FIRST_STAGE_FOR_FACTS) * scores[chosen]
     merit += odds.max() - merit.max()  # the first stage orders them, but cannot say how sure to be
@@ -67,11 +70,11 @@ def _first_stage(
 ) -> Doubles:
     plan, passages, texts = inquiry.plan, transcript.passages, transcript.texts
     lengths = passages.sums(transcript.lengths)
-    speakers = speakers_named(plan.speaker, transcript.sentences)
-    names = set(terms(plan.speaker)) if speakers else set()
+    speakers = speakers_named(plan.speaker, question, transcript.sentences)
+    names = {term for speaker in speakers for term in terms(speaker)}
     subject = set(map(stem, query_words(" ".join(plan.queries))))
     by_words = np.zeros(len(lengths))
-    for word in set(query_words(f"{question} {english}")) - names:
+    for word in topic_words(f"{question} {english}", names):
         weight = 1.0 if stem(word) in subject or english != question else OUTSIDE_SUBJECT
         by_words += weight * bm25(passages.sums(texts.having(texts.respelled(word))), lengths)
     weights = np.minimum(transcript.lengths, LONGEST_SENTENCE)
