@@ -12,7 +12,7 @@ from scrubjay.language.restating import is_polar, parts_of, statement_of
 from scrubjay.language.times import split_time
 from scrubjay.models.parse import Parse, Parser
 from scrubjay.plan import Axis, Fact, Goal, Look, Operation, Plan, Request, Source, When
-from scrubjay.text import keywords
+from scrubjay.text import keywords, terms
 
 SURE = 0.7  # the chance from which a label may narrow the search
 VERY_SURE = 0.9
@@ -53,9 +53,12 @@ def plan_by_parser(
     when, rest = split_time(question, live=live, wall=wall)
     parse = parser.parse(rest)
     subject = parse.phrase("subject", without=("time", "speaker"))
+    speaker = parse.first("speaker")
     items = _items(parse, question, options)
     kind = _kind(parse, subject, items, options, question)
     source = _source(parse, kind)
+    if kind in ("occurrences", "when", "which_video") and not subject:
+        subject, speaker = speaker, ""  # a name that stands alone is what is looked for
     if kind == "narrate":
         when = split_time(question, live=live, wall=wall, near=True)[0]
     if when.kind in ("any", "now") and kind not in ("order", "absent"):
@@ -98,7 +101,7 @@ def plan_by_parser(
         goal=goal,
         operation=operation,
         statement=statement_of(parse) if kind == "yes_no" else "",
-        speaker=parse.first("speaker"),
+        speaker=speaker,
         parts=parts_of(parse) if goal == "fact" and not options else [],
         look=look,
         source=source,
@@ -158,11 +161,15 @@ def _kind(
     if sequences(question, options):
         return "order"
     kind = parse.label("kind")
-    if kind in ("narrate", "summary") and keywords(subject) and parse.chances["kind"][kind] < SURE:
+    chance, words = parse.chances["kind"][kind], terms(parse.phrase(without=("context",)))
+    is_particular = kind == "unusual" or (kind in ("narrate", "summary") and keywords(subject))
+    if is_particular and chance < SURE:
         return "topic" if kind == "summary" else "fact"
+    if kind == "fact" and words[:1] == ["when"] and parse.label("source", VERY_SURE) == "seen":
+        kind = kind if options else "when"  # a picture tells no date, so a moment is meant
     if kind in ("fact", "count", "explain", "list") and not options and is_polar(parse):
         return "yes_no"
-    if kind == "list" and parse.chances["kind"][kind] < VERY_SURE:
+    if kind == "list" and chance < VERY_SURE and not {"all", "every"} & set(words):
         return "explain"  # a passage can hold a list, but a list explains nothing
     fits = {
         "order": len(items) > 1,

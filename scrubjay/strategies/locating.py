@@ -51,7 +51,10 @@ def narrowed(
             notes.append(_not_understood(unread, asked, plan))
     if models.settings.method.locate and plan.when.kind != "any" and not located:
         located = _locate(asked, plan, view, models, turn.cited)
-        if located is None and plan.goal == "scene":
+        if located is None and plan.goal == "scene" and plan.when.kind == "clock":
+            told = {"goal": "fact", "operation": "explain", "queries": [asked.question]}
+            plan = _timeless(plan, asked.question).model_copy(update=told)
+        elif located is None and plan.goal == "scene":
             located = NOWHERE, []  # what it is relative to never happens, so neither does this
         elif located is None:
             plan = _timeless(plan, asked.question)
@@ -220,7 +223,7 @@ def _clock(asked: Asked, plan: Plan, view: View) -> Located | None:
         start_s, end_s = max(0.0, present_s - end_s), present_s - start_s
         if start_s > asked.now_s:
             return Span(start_s, start_s), []
-    may_be_told = plan.goal != "scene" and plan.source != "seen"
+    may_be_told = plan.source != "seen" and (plan.goal != "scene" or start_s > asked.now_s)
     stamp = format_time(start_s or end_s)
     if may_be_told and stamp in asked.question and _is_mentioned(stamp, view):
         return None

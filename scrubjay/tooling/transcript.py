@@ -12,7 +12,7 @@ from scrubjay.evidence import Evidence
 from scrubjay.index.text_search import Texts, query_words, stem
 from scrubjay.index.view import View
 from scrubjay.records import Floats, Record, Span
-from scrubjay.text import fluent, terms
+from scrubjay.text import fluent, is_english, terms
 
 SPEECH = "speech"
 # An agenda says "discuss" more often than a discussion does.
@@ -35,6 +35,10 @@ class Sentence(NamedTuple):
     @property
     def is_finished(self) -> bool:
         return self.text.rstrip("\"'”’»)").endswith(tuple(".?!…。？！"))
+
+    @property
+    def is_latin(self) -> bool:
+        return self.terms.isascii() or is_english(self.text, lenient=True)
 
     def as_evidence(self, score: float) -> Evidence:
         return Evidence.of(self.record, track=SPEECH, score=score)
@@ -71,7 +75,10 @@ class Transcript:
     @cached_property
     def passages(self) -> Passages:
         starts_s, ends_s = np.array([sentence.record.span for sentence in self.sentences]).T
-        return Passages.cut(self.lengths, starts_s - np.concatenate([starts_s[:1], ends_s[:-1]]))
+        pauses_s = starts_s - np.concatenate([starts_s[:1], ends_s[:-1]])
+        # A passage is judged and translated whole, so it ends where the script changes.
+        pauses_s[1:][np.diff([sentence.is_latin for sentence in self.sentences])] = np.inf
+        return Passages.cut(self.lengths, pauses_s)
 
     def passage(self, number: int) -> list[Sentence]:
         return self.sentences[self.passages.starts[number] : self.passages.ends[number]]

@@ -42,7 +42,6 @@ def test_an_open_question_on_what_is_seen_links_to_its_frame(graph, demo):
     "question",
     [
         "What colour is the tractor?",
-        "What is the fault code of the boiler?",
         "Why was the concert cancelled?",
         "What colour is the tractor at 0:14?",
     ],
@@ -50,6 +49,13 @@ def test_an_open_question_on_what_is_seen_links_to_its_frame(graph, demo):
 def test_what_the_video_does_not_say_is_declined(graph, demo, question):
     answer = ask(graph, demo, question)
     assert (answer.found, answer.text, answer.citations) == (False, "The video does not say.", [])
+
+
+def test_a_near_miss_is_unsure_and_shows_what_was_close(graph, demo):
+    answer = ask(graph, demo, "What is the fault code of the boiler?")
+    assert (answer.found, answer.status) == (False, "unsure")
+    assert "Fault code" in answer.citations[0].text
+    assert not re.search(r"K\d", answer.text)
 
 
 def test_with_options_there_is_always_a_choice_and_it_may_be_to_decline(graph, demo):
@@ -131,7 +137,9 @@ def test_every_node_shows_in_the_trace(graph, demo):
 
 
 def test_a_second_look_is_bounded_and_visible(graph, demo):
-    updates = graph.stream({"video": demo, "question": "Why was the concert cancelled?"})
+    updates = graph.stream(
+        {"video": demo, "question": "How old is the cat?", "options": ["three", "four"]}
+    )
     nodes = [name for update in updates for name in update]
     assert (nodes.count("look_again"), nodes.count("answer")) == (1, 2)
 

@@ -30,7 +30,7 @@ def test_a_folder_gives_every_recording_and_nothing_else(tmp_path, store):
         "Recycled/art.mp4": mp4, "proxy/how it works.mp4": mp4, "M4ROOT/CLIP/C0001.MP4": mp4,
     }  # fmt: skip
     bins = ("@eaDir/trip.mp4", "#recycle", "$RECYCLE.BIN/S-1-5", "@Recycle", ".Trash-1000",
-            "@Recently-Snapshot", "System VideoIndex Information", "lost+found", "__MACOSX")  # fmt: skip
+            "@Recently-Snapshot", "System Volume Information", "lost+found", "__MACOSX")  # fmt: skip
     copies = ("GL010001.LRV", "DJI_0001.LRF", "._trip.mp4", "b.mp4.part", "Proxy/trip.mov",
               "M4ROOT/SUB/C0001S03.MP4", *(f"{name}/a.mp4" for name in bins))  # fmt: skip
     others = dict.fromkeys(copies, mp4) | {

@@ -75,7 +75,7 @@ def test_the_command_prints_citations(own_shelf):
     ("question", "text", "videos"),
     [
         ("Who is the new head of design?", "Marta", ["hiring"]),
-        ("Why was the launch delayed?", "lightning", ["launch"]),
+        ("Why was the launch delayed?", "The launch was delayed by lightning.", ["launch"]),
         ("Which meeting mentions Vienna?", "2026-03-02 budget.mp4", ["budget"]),
         ("Which videos show Q5521?", "2026-03-02 budget.mp4", ["budget"]),
         ("Which videos show Q5522?", "It was found in none of the videos.", []),

@@ -17,7 +17,7 @@ ANSWERS = {
     "What is the budget for next year?": "nine million euros",
     "Where will the branch open?": "Vienna",
     "Who is the new head of design?": "Marta",
-    "Why was the launch delayed?": "lightning",
+    "Why was the launch delayed?": "The launch was delayed by lightning.",
 }
 GATE = """
 import pathlib, time

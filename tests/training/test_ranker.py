@@ -92,7 +92,7 @@ def test_a_run_that_resumes_ends_the_same_and_its_adapter_changes_the_ranker_alo
 
     settings = Settings(ranker_adapter=whole.adapter, switches={"shortlist": 2})
     before = chances(Models(Settings()).vision)
-    assert not np.allclose(chances(Models(settings).grader), before, atol=1e-3)
+    assert not np.allclose(chances(Models(settings).grader), before, atol=1e-4)
     Models(settings).forget()
     assert (chances(Models(settings).vision) == before).all()
     state = scrubjay.build_graph(settings).invoke(

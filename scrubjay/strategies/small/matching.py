@@ -25,11 +25,12 @@ def matches(item: Evidence) -> bool:
 
 def occurring(case: Case) -> list[Evidence]:
     """The evidence that matches. Words must have the query's own code or number, not one like it."""
-    queries = case.plan.queries or [""]
+    queries, may_be_seen = case.plan.queries or [""], case.plan.source != "words"
     return [
         e
         for e in case.evidence
-        if matches(e) and (e.frame_s is not None or has_its_figures(e.text, queries[e.query]))
+        if matches(e)
+        if (has_its_figures(e.text, queries[e.query]) if e.frame_s is None else may_be_seen)
     ]
 
 

@@ -8,7 +8,7 @@ from scrubjay.strategies.small.count import individuals, occurrences
 from scrubjay.strategies.small.listing import listing
 from scrubjay.strategies.small.order import order
 from scrubjay.strategies.small.when import when
-from scrubjay.strategies.small.words import told_count
+from scrubjay.strategies.small.words import told_count, told_time
 
 _OPERATIONS: dict[str, Callable[[Case], Reply | None]] = {
     "order": order,
@@ -16,7 +16,7 @@ _OPERATIONS: dict[str, Callable[[Case], Reply | None]] = {
     "present": absent_or_present,
     "occurrences": occurrences,
     "individuals": individuals,
-    "time": when,
+    "time": lambda case: told_time(case) or when(case),
     "list": lambda case: None if case.options else listing(case),
 }
 

@@ -93,6 +93,8 @@ class Neighbourhood(NamedTuple):
 
     def _continues(self, before: int, after: int, first: int, last: int) -> bool:
         one, other = self.sentences[before], self.sentences[after]
+        if one.is_latin != other.is_latin:
+            return False
         pause_s = other.record.start_s - one.record.end_s
         is_cut = any(
             one.record.end_s - PAUSE_S < t < other.record.start_s + PAUSE_S for t in self.cuts_s

@@ -1,10 +1,12 @@
 """Answers from speech and on-screen text, by the plan's operation."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
 from scrubjay.index.text_search import in_digits
 from scrubjay.language.options import number
+from scrubjay.language.wall_clock import HOUR
 from scrubjay.strategies.case import Case, Reply
 from scrubjay.strategies.small.explain import explain
 from scrubjay.strategies.small.fact import fact
@@ -15,6 +17,7 @@ from scrubjay.strategies.small.topic import topic
 from scrubjay.strategies.small.translation import translation_notes
 from scrubjay.strategies.small.who import who
 from scrubjay.strategies.small.yes_no import yes_no
+from scrubjay.text import terms
 
 SAME_SUBJECT = 0.5  # the least likeness of a question and a sentence that no model can read for it
 STATED = 0.6  # the least score of a passage whose number beats counting
@@ -48,6 +51,15 @@ def told_count(case: Case) -> Reply | None:
     return reply if number(in_digits(stated)) is not None else None
 
 
+def told_time(case: Case) -> Reply | None:
+    """An hour that the video states, which beats the moment at which it does."""
+    if case.options or "time" not in terms(case.asked.question):
+        return None
+    reply = from_words(case)
+    is_stated = reply and reply.status == "answered" and reply.used[0].score >= STATED
+    return reply if reply and is_stated and re.search(HOUR, reply.text, re.IGNORECASE) else None
+
+
 def _read(reading: Reading, operation: Callable[[Reading], Reply | None]) -> Reply | None:
     if not reading.passages:
         return None
@@ -65,12 +77,12 @@ def _read(reading: Reading, operation: Callable[[Reading], Reply | None]) -> Rep
 
 
 def _unread(reading: Reading) -> Reply | None:
-    """Only the multilingual embedding can compare them, so the sentence must be very close."""
+    """Only the multilingual embedding can compare them, so one very close sentence is quoted."""
     best = reading.passages[0]
     if is_spoken(best):
         near = Neighbourhood.of(reading, best)
         best = best.but(score=float(near.likeness[near.key]))
-    return quote(reading, best) if best.score >= SAME_SUBJECT else None
+    return quote(reading, best, most_words=1) if best.score >= SAME_SUBJECT else None
 
 
 def _part_by_part(case: Case) -> Reply | None:
