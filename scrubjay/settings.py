@@ -27,6 +27,8 @@ _PREFIX = "SCRUBJAY_"
 
 Names = Annotated[list[str], NoDecode]  # a list, or one string with commas
 Model = Any  # a name on the Hugging Face Hub, a folder, or an object that fills the role
+Share = Annotated[float, Field(ge=0, le=1)]  # of the picture's width or height
+Polygon = Annotated[list[tuple[Share, Share]], Field(min_length=3)]
 
 
 class Settings(BaseSettings):
@@ -51,6 +53,7 @@ class Settings(BaseSettings):
     speech_model: Annotated[Model, NoDecode] = None
     ocr_model: Annotated[Model, NoDecode] = None
     detection_model: Annotated[Model, NoDecode] = None
+    tracking_model: Annotated[Model, NoDecode] = None
     ranker_adapter: Path | None = None  # from `scrubjay train-ranker`
     # For a role that is filled by a server. Each key goes to its own server alone.
     vision_api_key: SecretStr | None = None
@@ -74,6 +77,7 @@ class Settings(BaseSettings):
     retention_hours: float = Field(default=72.0, gt=0)  # of each stream
     retention_gb: float = Field(default=20.0, gt=0)
     camera_certificate: Path | None = None  # a PEM file to trust, beside the system's roots
+    zones: dict[str, dict[str, Polygon]] = {}  # by a stream's or a file's name, then by their own
 
     token: SecretStr | None = None  # the secret that the server requires of each request
     tracing: bool = False  # send each run, with its transcripts and frames, to LangSmith

@@ -2,6 +2,7 @@
 
 import io
 import math
+import threading
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -31,6 +32,7 @@ class Scalers:
     def __init__(self) -> None:
         self.thumbnail = VideoReformatter()
         self.image = VideoReformatter()
+        self.lock = threading.Lock()  # each tool that reads the picture has its own thread
 
 
 @dataclass(eq=False)
@@ -49,10 +51,17 @@ class Picture:
             scale = self._text_scale * THUMBNAIL_SIZE[0] / HD_SIDE
             width, height = (4 * math.ceil(side * scale / 4) for side in self._size)
             size = width, height
-        small = self.scalers.thumbnail.reformat(
-            self.frame, *size, "yuv420p", interpolation="AREA", threads=1
-        )
+        with self.scalers.lock:
+            small = self.scalers.thumbnail.reformat(
+                self.frame, *size, "yuv420p", interpolation="AREA", threads=1
+            )
         return np.array(small.to_ndarray(), np.uint8)
+
+    def glance(self, size: tuple[int, int]) -> Pixels:
+        """Upright, in colour and very small, for finding motion."""
+        pixels = cv2.cvtColor(self.thumbnail, cv2.COLOR_YUV2RGB_I420)
+        upright = np.rot90(pixels, round(self.frame.rotation / 90))
+        return np.asarray(cv2.resize(upright, size, interpolation=cv2.INTER_AREA), np.uint8)
 
     @property
     def legible_side(self) -> int:
@@ -85,10 +94,11 @@ class Picture:
         scale = min(1.0, max_side / max(width, height))
         size = max(1, round(width * scale)), max(1, round(height * scale))
         sdr = _BT709 if frame.color_trc in _HDR_TRANSFERS else None
-        image = self.scalers.image.reformat(
-            frame, *size, "rgb24", interpolation="BICUBIC", threads=1,
-            dst_color_trc=sdr, dst_color_primaries=sdr,
-        ).to_image()  # fmt: skip
+        with self.scalers.lock:
+            image = self.scalers.image.reformat(
+                frame, *size, "rgb24", interpolation="BICUBIC", threads=1,
+                dst_color_trc=sdr, dst_color_primaries=sdr,
+            ).to_image()  # fmt: skip
         if frame.interlaced_frame:  # blend the two fields, or moving edges look like combs
             image = image.reduce((1, 2)).resize(size)
         return image.rotate(frame.rotation, expand=True) if frame.rotation else image

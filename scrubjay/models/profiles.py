@@ -20,6 +20,7 @@ class Profile:
     speech: str
     ocr: str
     detection: str
+    tracking: str
     frames: int  # for one question; irrelevant frames hurt a small model
 
 
@@ -34,6 +35,7 @@ CPU = Profile(
     speech="openai/whisper-base",
     ocr="rapidocr",
     detection="google/owlvit-base-patch32",
+    tracking="facebook/detr-resnet-50",
     frames=3,
 )
 GPU = replace(

@@ -26,7 +26,7 @@ from scrubjay.settings import Settings
 
 ROLES = (
     "vision", "text", "image_embedding", "text_embedding", "relevance", "reader", "entailment",
-    "speech", "ocr", "detection",
+    "speech", "ocr", "detection", "tracking",
 )  # fmt: skip
 
 OPENAI_WHISPER = "openai-whisper:"
@@ -145,6 +145,10 @@ class Models:
         return self._torch("detection", "detector", "ZeroShotDetector")
 
     @property
+    def tracking(self) -> roles.Finder:
+        return self._torch("tracking", "detr", "Detr")
+
+    @property
     def speech(self) -> roles.Transcriber:
         def load(name: str) -> Any:
             if name.startswith(OPENAI_WHISPER):
@@ -218,6 +222,7 @@ class Models:
             "speech": lambda: model.transcribe(silence, [[Span(0.0, 1.0)]], "en", ""),
             "ocr": lambda: (model.find(blank, 1.0), model.read(blank, [line])),
             "detection": lambda: model.detect(blank, ["a"]),
+            "tracking": lambda: model.find(blank),
         }
         with explained_load(self.name(role), role):
             calls[role]()

@@ -131,3 +131,10 @@ class TextSpotter(Protocol):
 
 class Detector(Protocol):
     def detect(self, image: Image, objects: Sequence[str]) -> list[Box]: ...
+
+
+class Finder(Protocol):
+    """The tracking role: a quick detector of everyday things, labelled as in COCO."""
+
+    def find(self, image: Image) -> list[Box]:
+        """Each with its probability."""
