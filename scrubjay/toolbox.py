@@ -23,9 +23,22 @@ from scrubjay.tools.events import Events
 from scrubjay.tools.frames import Frames
 from scrubjay.tools.ocr import Ocr
 from scrubjay.tools.ranker import Ranker
+from scrubjay.tools.sightings import Sightings
 from scrubjay.tools.windows import Windows
 
-BUILT_IN = (Frames, Embedding, Events, Asr, Ocr, Captioner, Ranker, Windows, Detect, Chapters)
+BUILT_IN = (
+    Frames,
+    Embedding,
+    Events,
+    Asr,
+    Ocr,
+    Captioner,
+    Ranker,
+    Windows,
+    Detect,
+    Chapters,
+    Sightings,
+)
 RESERVED = (
     "follow_up", "ensure_index", "decompose", "locate", "fuse", "answer", "look_again",
     "next_video", "source",
@@ -65,12 +78,13 @@ def assemble(settings: Settings, extra: Tools = ()) -> list[Tool]:
     return [tools[name] for name in order if name not in settings.without]
 
 
-def observers(tools: Iterable[Tool], *, captions: bool) -> list[Tool]:
+def observers(tools: Iterable[Tool], *, captions: bool, on_demand: bool = False) -> list[Tool]:
     """The tools that write tracks, less any whose input is switched off."""
     kept: list[Tool] = []
     for tool in tools:
         fed = tool.reads in DECODED or any(tool.reads == other.track for other in kept)
-        if tool.observes and fed and (captions or tool.name != Captioner.name):
+        is_wanted = captions if tool.name == Captioner.name else on_demand or not tool.on_demand
+        if tool.observes and fed and is_wanted:
             kept.append(tool)
     return kept
 

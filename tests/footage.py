@@ -181,3 +181,28 @@ def handling(handler):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
+
+
+@cache
+def yard():
+    """An empty, fixed scene with some detail."""
+    grain = np.random.default_rng(0).integers(95, 125, (18, 32, 1), np.uint8).repeat(3, axis=2)
+    return Image.fromarray(grain).resize(SIZE)
+
+
+def crossing(name, seconds, from_x, to_x, rate=4):
+    """Shots of a photograph's subject moving across the yard. At 0 and 1 it is just out of view."""
+    figure = photo(name).crop((170, 0, 470, 360)).resize((200, 240))
+    shots = []
+    for x in np.linspace(from_x, to_x, round(seconds * rate)):
+        image = yard().copy()
+        image.paste(figure, (round(x * (SIZE[0] + figure.width)) - figure.width, 80))
+        shots.append((1 / rate, image))
+    return shots
+
+
+def visits():
+    """A person crosses to the right from 3 s to 15 s, standing for 8 s; a cat goes left from 21 s."""
+    stand = (8, crossing("astronaut", 1, 0.5, 0.5)[0][1])
+    person = [*crossing("astronaut", 2, 0, 0.5), stand, *crossing("astronaut", 2, 0.5, 1)]
+    return [(3, yard()), *person, (6, yard()), *crossing("cat", 4, 1, 0), (9, yard())]

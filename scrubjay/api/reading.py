@@ -18,15 +18,18 @@ from scrubjay.index.video import VideoIndex
 from scrubjay.index.view import FRAMES, View
 from scrubjay.ingest.files import Progress, quietly
 from scrubjay.ingest.streams import describe_gap
+from scrubjay.library.indexing import Indexer
 from scrubjay.library.sources import Video, local_file
 from scrubjay.models.registry import Models
-from scrubjay.records import Record, Span
+from scrubjay.records import EVERYTHING, Record, Span
 from scrubjay.scale.sharing import SharingIndexer
 from scrubjay.settings import Settings, require_known
-from scrubjay.toolbox import Tools
+from scrubjay.toolbox import Tools, assemble, observers
+from scrubjay.tools.alerts import alerts_in
 from scrubjay.tools.captioner import CAPTION
 from scrubjay.tools.chapters import chapters, described, overview
 from scrubjay.tools.chapters.outline import TITLES
+from scrubjay.tools.sightings.reading import SIGHTINGS
 
 MARGIN_S = 0.5  # so that a cut takes no part of a word
 
@@ -64,13 +67,20 @@ def export(
     """A track's records, in time order. A file that is new is indexed first."""
     settings, tools = settings or Settings(), list(tools)
     if catalog.known_stream(settings.home, os.fspath(video)) is None:
-        known = SharingIndexer.under(settings.but(captions=True), tools).tools
+        known = observers(assemble(settings, tools), captions=True, on_demand=True)
         require_known(track, [*(tool.track for tool in known), TITLES], "track")
         settings = settings.but(captions=True) if track == CAPTION else settings
+        if any(tool.on_demand and tool.track == track for tool in known):
+            Indexer(Models(settings), known).one(
+                local_file(video, settings.home), progress, only=[track]
+            )
     with opened(video, settings, tools, progress) as (index, _), index.store() as store:
+        if track == "alerts" and index.is_stream and track not in index.tracks:
+            return alerts_in(store, EVERYTHING)
         if (stored := index.tracks.get(track)) is None:
             raise InputError(f"{index.video} has no track named {track!r}.")
-        return [record.until(stored.until_s) for record in store.records(track)]
+        records = [record.until(stored.until_s) for record in store.records(track)]
+        return [record for record in records if record.text or track != SIGHTINGS]
 
 
 def notes(video: Video, *, settings: Settings | None = None) -> list[str]:

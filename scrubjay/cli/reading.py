@@ -30,7 +30,9 @@ class Format(StrEnum):
 
 def export(
     video: Video,
-    track: Annotated[str, typer.Option(help="speech, text, caption, or a tool's own.")] = "speech",
+    track: Annotated[
+        str, typer.Option(help="speech, text, caption, sightings, alerts, or a tool's own.")
+    ] = "speech",
     form: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.json,
     settings: SettingsFile = None,
 ) -> None:

@@ -23,7 +23,7 @@ from scrubjay.media.subtitles import write_subtitles
 from scrubjay.models.registry import Models
 from scrubjay.settings import Settings
 from scrubjay.toolbox import Tools
-from scrubjay.tools.alerts import Sighting, alert_tools
+from scrubjay.tools.alerts import Firing, alert_tools
 from scrubjay.tracing import traced_if
 
 
@@ -98,7 +98,7 @@ class Evaluator:
 
     def _replay(self, question: Question) -> Answer:
         """Runs the condition as an alert over the index, from the time that it was set."""
-        seen: list[Sighting] = []
+        seen: list[Firing] = []
         watchers = alert_tools([question.question], seen.append, from_s=question.at or 0.0)
         with Store(catalog.index_path(self._settings.home, self.indexed.key)) as store:
             try:
@@ -112,7 +112,7 @@ class Evaluator:
             Citation(
                 video=str(self._video), start_s=s.time_s, end_s=s.time_s, track=s.track, text=s.text
             )
-            for s in sorted(seen, key=lambda sighting: sighting.time_s)
+            for s in sorted(seen, key=lambda firing: firing.time_s)
         ]
         return Answer(
             text=question.accept[0] if seen else "", found=bool(seen), citations=citations

@@ -93,7 +93,8 @@ class VideoIndex:
 
     @property
     def is_whole(self) -> bool:
-        return bool(self.tracks) and all(track.complete for track in self.tracks.values())
+        needed = [track for track in self.tracks.values() if not track.recipe.get("on_demand")]
+        return bool(needed) and all(track.complete for track in needed)
 
     def named(self, video: str) -> "VideoIndex":
         """Under the name of another copy of its file."""

@@ -81,7 +81,9 @@ class Observer(Feed):
         from scrubjay.media.decode import LOOK_S
 
         for look in self._inbox("picture"):
-            if look.time_s >= self.start_s:
+            if self._is_late(look.time_s):
+                self._skip(LOOK_S)
+            elif look.time_s >= self.start_s:
                 self._arrive(look.time_s)
                 yield look
                 self._reached_s = look.time_s + LOOK_S / 2

@@ -28,6 +28,8 @@ def recipes(
             own = {"tool": tool.name, "version": tool.version, **tool.recipe(models, path)}
         except OSError as error:
             raise MediaError(f"Cannot read {error.filename}: {error.strerror}.") from error
+        if tool.on_demand:
+            own["on_demand"] = True
         if upstream := made.get(tool.reads):
             own["reads"] = hashlib.sha256(json.dumps(upstream).encode()).hexdigest()[:12]
         own, track = json.loads(json.dumps(own)), stored.get(tool.track)

@@ -6,13 +6,14 @@ best moments.
 
 from collections.abc import Sequence
 
+from scrubjay.language.movers import needs_sightings
 from scrubjay.language.nouns import bare, singular
 from scrubjay.language.options import heading, listed, number, sequences
 from scrubjay.language.restating import is_polar, parts_of, statement_of
 from scrubjay.language.times import split_time
 from scrubjay.models.parse import Parse, Parser
 from scrubjay.plan import Axis, Fact, Goal, Look, Operation, Plan, Request, Source, When
-from scrubjay.text import keywords, terms
+from scrubjay.text import is_english, keywords, terms
 
 SURE = 0.7  # the chance from which a label may narrow the search
 VERY_SURE = 0.9
@@ -88,6 +89,8 @@ def plan_by_parser(
     # "Why did it shut after the storm?" is answered by words that mention the storm.
     is_placed = when.said or when.kind in ("start", "end")
     words = (parse.phrase(without=("time",)) if is_placed else rest) or question
+    is_tracked = needs_sightings(rest, operation) if is_english(rest) else source == "seen"
+    is_tracked = is_tracked and (not options or operation == "count")
     requests = {
         "asr": words,
         "ocr": words,
@@ -95,6 +98,7 @@ def plan_by_parser(
         "captioner": source != "words" and goal == "fact" and words,
         "chapters": question if look == "coverage" else words,
         "detect": ", ".join(objects),
+        "sightings": is_tracked and question,
     }
     return Plan(
         queries=queries,

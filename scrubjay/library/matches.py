@@ -10,6 +10,7 @@ from scrubjay.index.video import VideoIndex
 from scrubjay.models.registry import Models
 from scrubjay.records import Floats
 from scrubjay.tools.embedding import EMBEDDING
+from scrubjay.tools.sightings.reading import SIGHTINGS
 
 Kind = Literal["words", "look"]
 KINDS: tuple[Kind, ...] = ("words", "look")
@@ -53,6 +54,8 @@ class Table:
     def read(cls, index: VideoIndex, kind: Kind) -> "Table":
         with index.store() as store:
             rows = store.searchable(EMBEDDING if kind == "look" else None)
+            if kind == "look" and _has_comparable_crops(index):
+                rows += store.searchable(SIGHTINGS)
         tracks, starts_s, ends_s, texts, terms, languages, packed = (
             zip(*rows, strict=True) if rows else [()] * 7
         )
@@ -71,3 +74,10 @@ def is_comparable(index: VideoIndex, kind: Kind, model: str) -> bool:
 
 def model_of(kind: Kind, models: Models) -> str:
     return models.name(ROLE[kind])
+
+
+def _has_comparable_crops(index: VideoIndex) -> bool:
+    frames, sightings = index.tracks.get(EMBEDDING), index.tracks.get(SIGHTINGS)
+    return bool(
+        frames and sightings and frames.recipe.get("model") == sightings.recipe.get("crops")
+    )

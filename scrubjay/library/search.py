@@ -17,6 +17,7 @@ from scrubjay.library.scope import Member, Scope
 from scrubjay.models.registry import Models
 from scrubjay.text import terms
 from scrubjay.tooling.retrieval import judged, lines_around
+from scrubjay.tools.sightings.reading import SIGHTINGS
 
 JUDGED = 16  # the fewest passages that the cross-encoder sees
 FRAMES_PER_MOMENT = 30  # one showing has many frames that match
@@ -122,6 +123,8 @@ def _best_of_each_run(frames: list[Scored]) -> Iterator[Scored]:
             runs[-1].append(pair)
         for run in runs:
             score, best = max(run)
+            if best.track == SIGHTINGS:  # at its start, it is only coming into view
+                best = best._replace(start_s=(best.start_s + best.end_s) / 2)
             yield score, best._replace(track=FRAMES)
 
 

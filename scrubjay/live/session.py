@@ -24,6 +24,7 @@ from scrubjay.index.view import FRAMES
 from scrubjay.ingest.pipeline import run_pipeline
 from scrubjay.ingest.run import Run
 from scrubjay.ingest.streams import HAS_SOUND
+from scrubjay.live.arrivals import Arrivals
 from scrubjay.live.camera import Camera
 from scrubjay.live.notify import Alert, Notifier
 from scrubjay.live.sources import SLEPT, Connection, Pushed
@@ -33,7 +34,8 @@ from scrubjay.records import Floats, Sound
 from scrubjay.settings import Settings
 from scrubjay.text import terms
 from scrubjay.toolbox import Tools, assemble, observers
-from scrubjay.tools.alerts import Sighting, alert_tools
+from scrubjay.tools.alerts import Firing, alert_tools
+from scrubjay.tools.sightings import Sightings
 
 logger = logging.getLogger("scrubjay")
 
@@ -41,7 +43,12 @@ FIRST_RETRY_S, LONGEST_RETRY_S = 0.5, 30.0
 HEALTHY_S = 10.0  # a connection that lasts this long resets the back-off
 EXPIRE_EVERY_S = 10.0
 FOR_QUESTIONS = ("text_embedding", "relevance", "reader", "text", "vision")
-ROLES_BY_TOOL = {"embedding": "image_embedding", "ocr": "ocr", "asr": "speech"}
+ROLES_BY_TOOL = {
+    "embedding": "image_embedding",
+    "ocr": "ocr",
+    "asr": "speech",
+    "sightings": "tracking",
+}
 
 
 @dataclass(frozen=True)
@@ -90,8 +97,13 @@ class Session:
         self._realtime, self._record = realtime, record and self._path is None
         self._paced = realtime and not (address and address.follow)
         self._notifier = Notifier(on_alert, webhook)
-        watching = [*assemble(settings, tools), *alert_tools(alerts, self._report)]
-        self._tools = observers((t for t in watching if audio or t.reads != "sound"), captions=True)
+        watching = [t for t in assemble(settings, tools) if audio or t.reads != "sound"]
+        arrivals = Arrivals(alerts, self.name, settings, self._report)
+        if arrivals.conditions and any(type(tool) is Sightings for tool in watching):
+            watching.append(arrivals)
+            alerts = [text for text in alerts if text not in arrivals.conditions]
+        watching += alert_tools(alerts, self._report)
+        self._tools = observers(watching, captions=True, on_demand=True)
         self._stop, self._started = threading.Event(), threading.Event()
         self._ended = threading.Event()
         self._run: Run | None = None
@@ -180,7 +192,7 @@ class Session:
         """Lets what has been pushed or decoded so far reach the index."""
         run, deadline = self._run, time.monotonic() + (1.0 if self._paced else 60.0)
         goal_s = max(run.newest_s, self._pushed.pushed_s) if run else 0.0
-        tracks = [FRAMES] if self._paced else [FRAMES, "embedding", "text"]
+        tracks = [FRAMES] if self._paced else [FRAMES, "embedding", "text", "sightings"]
         while run and time.monotonic() < deadline:
             if all(t not in run.running or run.marks[t] > goal_s for t in tracks):
                 break
@@ -251,11 +263,11 @@ class Session:
             self._camera.expire(recording=True)
             self._expired_at = time.monotonic()
 
-    def _report(self, sighting: Sighting) -> None:
-        camera, time_s = self._camera, sighting.time_s
+    def _report(self, firing: Firing) -> None:
+        camera, time_s = self._camera, firing.time_s
         jpeg = camera.store.jpeg_at(FRAMES, time_s)
         alert = Alert(
-            **sighting._asdict(),
+            **firing._asdict(),
             video=self.name,
             clock=format_wall(camera.origin + time_s) if camera.origin else format_time(time_s),
             frame_uri=Cache(camera.folder, enabled=True).link(time_s, jpeg) if jpeg else None,

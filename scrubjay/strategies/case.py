@@ -63,3 +63,4 @@ class Reply:
     status: Status = "answered"  # "quoted"; or if it is not found, "unsure" to cite all the same
     unsure: bool = False  # a second look may do better
     notes: Sequence[str] = ()
+    cites_all: bool = False  # each piece of `used` is part of the answer

@@ -8,6 +8,7 @@ from scrubjay.index.citations import cite
 from scrubjay.index.video import VideoIndex
 from scrubjay.strategies.case import Case, Reply
 from scrubjay.strategies.period import period_notes
+from scrubjay.tools.sightings.reading import SIGHTINGS
 
 MAX_CITATIONS = 8
 DOES_NOT_SAY = "The video does not say."
@@ -25,16 +26,16 @@ def as_answer(
     asked, plan, option = case.asked, case.plan, reply.option if case.options else None
     notes = asked.notes + period_notes(asked, plan, case.span, index) + list(reply.notes)
     notes += [f"The {tool} tool could not be consulted: {why}" for tool, why in failures.items()]
-    if reply.found:
+    if reply.found or (reply.text and reply.status == "not_found"):
         text = reply.text if option is None else asked.options[option]
     elif failures:
         text = f"No answer was found, but {' and '.join(failures)} could not be consulted."
     else:
         text = NOT_SURE if reply.status == "unsure" else DOES_NOT_SAY
     used = [*reply.used, *anchor] if reply.found or reply.status == "unsure" else []
-    first_of_each = {(e.track, e.start_s): e for e in reversed(used)}
-    used = [first_of_each[key] for key in dict.fromkeys((e.track, e.start_s) for e in used)]
-    used = used if plan.look in ("all", "coverage") else used[:MAX_CITATIONS]
+    first_of_each = {_place(e): e for e in reversed(used)}
+    used = [first_of_each[key] for key in dict.fromkeys(map(_place, used))]
+    used = used if reply.cites_all or plan.look in ("all", "coverage") else used[:MAX_CITATIONS]
     return Answer(
         text=text,
         choice=None if option is None else LETTERS[option],
@@ -43,3 +44,8 @@ def as_answer(
         citations=cite(used, asked.video, index),
         notes=notes,
     )
+
+
+def _place(item: Evidence) -> tuple[object, ...]:
+    """Two people may arrive at one moment."""
+    return item.track, item.start_s, *(item.boxes if item.track == SIGHTINGS else ())

@@ -1,7 +1,7 @@
 """The one extension point."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,7 @@ class Inquiry:
     method: Method
     upstream: Mapping[str, Sequence[Evidence]]  # from the tools named in `after`
     followed_s: float | None = None  # the moment that the last answer cited, if this follows it up
+    observe: Callable[[], None] = lambda: None  # brings an `on_demand` tool's track up to now
 
 
 class Tool:
@@ -46,6 +47,7 @@ class Tool:
     after: Sequence[str] = ()  # tools whose evidence `gather` needs
     narrows: bool = False  # its evidence takes the place of theirs
     reads: str = FRAMES  # what `observe` follows: a track, "sound" or "picture"
+    on_demand: bool = False  # a file is observed only once `gather` calls `inquiry.observe()`
     patience_s: float = 5.0  # on a stream, input older than this is skipped; inf skips nothing
     niceness: int = 10  # on a stream, from 0 for the most urgent work to 19 for the least
 

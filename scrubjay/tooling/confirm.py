@@ -8,7 +8,11 @@ from scrubjay.prompts import render
 
 def shows(view: View, models: Models, time_s: float, thing: str) -> float:
     """The probability that it does."""
-    ending = render("shows", thing=thing)
+    return agrees(view, models, time_s, render("shows", thing=thing))
+
+
+def agrees(view: View, models: Models, time_s: float, ending: str) -> float:
+    """The probability of a yes to a question on the frame."""
     raw = view.remember(
         time_s,
         ["shows", models.name("vision"), ending],

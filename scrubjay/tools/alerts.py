@@ -3,17 +3,20 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from scrubjay.evidence import to_score
-from scrubjay.records import Floats, Record
+from scrubjay.index.store import Store
+from scrubjay.index.view import View
+from scrubjay.records import Floats, Record, Span
 from scrubjay.text import keywords, terms
 from scrubjay.tooling.base import NEVER_SKIP, Feed, Tool
 from scrubjay.tooling.confirm import shows
 from scrubjay.tools.embedding import EMBEDDING
+from scrubjay.tools.sightings.reading import SIGHTINGS
 
 # Probabilities, by the image embedding. Between the first two, the vision model decides.
 CERTAIN, POSSIBLE, GONE = 0.4584, 0.1028, 0.0404
@@ -21,6 +24,7 @@ CONFIRMED = 0.69  # by the vision model
 SAME_PICTURE = 0.92
 OVER_AFTER_S = 5.0  # how long a thing must be gone before it can occur again
 SAME_MEANING = 0.6
+WATCHED = (EMBEDDING, "speech", "text")
 
 _SPOKEN = re.compile(
     r"^.*?\b(?:says?|said|mentions?|talks? about|asks? (?:about|for)|shouts?|announces?)\b(?: that)?"
@@ -53,7 +57,7 @@ class Condition(NamedTuple):
         return cls(text, (EMBEDDING, "text"), text)
 
 
-class Sighting(NamedTuple):
+class Firing(NamedTuple):
     condition: str
     time_s: float
     track: str
@@ -76,13 +80,20 @@ class Occurrence:
         return begins
 
 
+def alerts_in(index: View | Store, span: Span) -> list[Record]:
+    """In time order, each with its condition as its text."""
+    tracks = (f"alerts-{track}" for track in (*WATCHED, SIGHTINGS))
+    found = (record for track in tracks for record in index.records(track, span))
+    return sorted((replace(r, text=r.data["condition"]) for r in found), key=lambda r: r.start_s)
+
+
 def alert_tools(
-    conditions: Sequence[str], report: Callable[[Sighting], None], *, from_s: float | None = None
+    conditions: Sequence[str], report: Callable[[Firing], None], *, from_s: float | None = None
 ) -> list[Tool]:
     """`from_s` replays an index from that time. Its tracks are then not in step, and share nothing."""
     shared = {Condition.parse(text): Occurrence() for text in conditions}
     tools: list[Tool] = []
-    for track in (EMBEDDING, "speech", "text"):
+    for track in WATCHED:
         own = {
             c: s if from_s is None else Occurrence() for c, s in shared.items() if track in c.tracks
         }
@@ -101,7 +112,7 @@ class _Alerts(Tool):
         self,
         track: str,
         conditions: dict[Condition, Occurrence],
-        report: Callable[[Sighting], None],
+        report: Callable[[Firing], None],
         from_s: float,
     ) -> None:
         self.name, self.reads = f"alerts-{track}", track
@@ -109,7 +120,7 @@ class _Alerts(Tool):
         self._from_s = from_s
 
     def _fire(self, condition: Condition, time_s: float, track: str, text: str = "") -> Record:
-        self._report(Sighting(condition.text, time_s, track, text))
+        self._report(Firing(condition.text, time_s, track, text))
         return Record(time_s, time_s, data={"condition": condition.text})
 
 

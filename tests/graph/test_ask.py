@@ -126,6 +126,7 @@ def test_every_node_shows_in_the_trace(graph, demo):
     assert nodes[:4] == ["follow_up", "decompose", "ensure_index", "locate"]
     assert set(nodes[4:-2]) == {
         "chapters",
+        "sightings",
         "asr",
         "ocr",
         "captioner",

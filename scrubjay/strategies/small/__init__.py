@@ -11,11 +11,15 @@ from scrubjay.strategies.case import Case, Reply
 from scrubjay.strategies.follow_ups import Memory, standing_alone
 from scrubjay.strategies.planning import with_what_it_implies
 from scrubjay.strategies.small.choosing import settled
+from scrubjay.strategies.small.happening import account, is_an_account
 from scrubjay.strategies.small.language import language
 from scrubjay.strategies.small.looking import with_few_frames
 from scrubjay.strategies.small.operations import worked_out
+from scrubjay.strategies.small.senses import of_alerts, of_sound
+from scrubjay.strategies.small.sighted import from_sightings
 from scrubjay.strategies.small.summary import summary
 from scrubjay.strategies.small.words import from_words
+from scrubjay.tools.sightings.reading import SIGHTINGS
 
 
 @dataclass(frozen=True)
@@ -43,10 +47,20 @@ def _reply(case: Case) -> Reply | None:
     plan = case.plan
     if plan.operation == "language":
         return language(case)
+    if reply := of_alerts(case) or from_sightings(case):
+        return reply
+    case = replace(case, evidence=[e for e in case.evidence if e.track != SIGHTINGS])
+    if plan.source == "words" and not (
+        case.options or any(map(case.view.latest, ("speech", "text")))
+    ):
+        plan = plan.model_copy(update={"source": "seen"})  # it has no words to be about
+        case = replace(case, plan=plan)
+    if is_an_account(case):
+        return account(case)
     if plan.goal == "scene":
         whole = plan.operation == "summary" and not case.options
         return summary(case) if whole or plan.source == "words" else with_few_frames(case)
-    if reply := worked_out(case) or from_words(case):
+    if reply := worked_out(case) or from_words(case) or of_sound(case):
         return reply
     # A small vision model would make up a reason or an opinion that the words do not give.
     if plan.source == "words":

@@ -15,7 +15,7 @@ def settled(case: Case, reply: Reply) -> Reply | None:
     unseen = case.plan.request("windows") is None and case.plan.goal == "fact"
     if not case.is_last_look and (reply.unsure or (unseen and not reply.found)):
         return None
-    if not reply.found and case.plan.goal == "fact":
+    if not (reply.found or reply.used or reply.status == "not_found") and case.plan.goal == "fact":
         close = [
             e for e in case.evidence if e.score > CLOSE and e.track != CHAPTERS and not e.is_newest
         ]

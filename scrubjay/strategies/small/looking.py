@@ -1,6 +1,7 @@
 """Answers from the vision model, with frames and the evidence's text."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from PIL.Image import Image
@@ -11,8 +12,11 @@ from scrubjay.records import Floats
 from scrubjay.strategies.case import Case, Reply
 from scrubjay.strategies.prompting import frames_prompt, vote, written
 from scrubjay.strategies.small.geometry import box_odds, in_words, named_part
+from scrubjay.strategies.small.happening import is_so
 from scrubjay.strategies.small.presence import NOT_SHOWN, is_shown
 from scrubjay.strategies.small.support import support_in
+from scrubjay.text import terms
+from scrubjay.tooling.english import in_english
 from scrubjay.tools.embedding import EMBEDDING
 
 CONFIDENT = 0.9
@@ -39,15 +43,19 @@ def with_few_frames(case: Case) -> Reply | None:
     prompt: list[str | Image]
 
     if not case.options:
+        if english := in_english(case.asked.question, case.models):
+            case = replace(case, asked=case.asked.model_copy(update={"question": english}))
         if (
             case.plan.goal == "fact"
             and not any(e.is_sure for e in words)
             and not is_shown(case, frames[0])
         ):
             return None
+        if case.plan.operation == "yes_no":
+            return is_so(case, frames)
         if measured := in_words(case):
             return Reply(measured, used=used)
-        if case.plan.operation == "when":
+        if case.plan.operation == "when" or terms(case.asked.question)[:1] == ["when"]:
             return Reply(f"At {case.asked.clock(frames[0].start_s)}", used=used)
         if case.plan.goal == "scene":
             prompt = [*map(case.image, prompt_frames), render("describe")]

@@ -7,7 +7,7 @@ import numpy as np
 
 from scrubjay.algorithms.centrality import central
 from scrubjay.evidence import CHAPTERS, Evidence
-from scrubjay.index.view import View
+from scrubjay.index.view import FRAMES, View
 from scrubjay.models.registry import Models
 from scrubjay.prompts import render
 from scrubjay.records import Span, vectors
@@ -23,6 +23,7 @@ from scrubjay.tools.chapters.sentences import Speech, worth
 from scrubjay.tools.embedding import EMBEDDING
 
 SENTENCES, PROMPT_SENTENCES = 2, 60
+AT_REST = 0.5  # the share of a chapter's time
 MAX_TOKENS = {"chapter": 120, "summary": 256, "describe": 32}
 
 
@@ -140,13 +141,24 @@ def _caption(view: View, span: Span) -> list[str]:
 
 
 def _key_frame_s(view: View, span: Span) -> float | None:
-    """The picture most like all the chapter's."""
+    """The picture most like all the chapter's, unless that is a scene at rest which changes."""
     if not (records := view.records(EMBEDDING, span)):
         return None
     spans = np.clip([record.span for record in records], *span)
     pictures = vectors(records)
     likeness = pictures @ (np.diff(spans)[:, 0] @ pictures)
-    return float(spans[likeness.argmax(), 0])
+    typical = int(likeness.argmax())
+    frames = view.records(FRAMES, span)
+    moving_s = [frame.start_s for frame in frames if frame.data.get("moving")]
+    resting_s = sum(frame.end_s - frame.start_s for frame in frames if not frame.data.get("moving"))
+    inside_s = [time_s for time_s in moving_s if time_s >= span.start_s]
+    if (
+        len(inside_s) > 1
+        and resting_s > AT_REST * (span.end_s - span.start_s)
+        and not view.records("text", span)
+    ):
+        return inside_s[len(inside_s) // 2]
+    return float(spans[typical, 0])
 
 
 def _described(view: View, models: Models, time_s: float) -> str:

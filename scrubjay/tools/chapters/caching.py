@@ -11,7 +11,7 @@ from scrubjay.tools.chapters.outline import TITLES
 from scrubjay.tools.embedding import EMBEDDING
 from scrubjay.tools.events import EVENTS
 
-VERSION = 1  # a change builds everything again
+VERSION = 2  # a change builds everything again
 _TRACKS = ("speech", "text", "caption", TITLES, EMBEDDING, EVENTS)
 _ROLES = ("text", "text_embedding", "image_embedding")
 

@@ -1,0 +1,238 @@
+"""Answers from a fixed camera's sightings, by what the question asks of them."""
+
+from dataclasses import replace
+
+from scrubjay.evidence import Evidence
+from scrubjay.language.movers import Movers, movers_in, needs_sightings
+from scrubjay.language.nouns import counted
+from scrubjay.language.options import number
+from scrubjay.language.times import split_time
+from scrubjay.prompts import render
+from scrubjay.records import Span
+from scrubjay.strategies.case import Case, Reply
+from scrubjay.strategies.prompting import written
+from scrubjay.strategies.small.happening import is_so
+from scrubjay.strategies.small.sighted import telling
+from scrubjay.strategies.small.sighted.selecting import (
+    active,
+    is_shown_to_be,
+    matching,
+    nearby,
+    running,
+)
+from scrubjay.strategies.small.sighted.telling import at_once, cited
+from scrubjay.text import terms
+from scrubjay.tooling.english import in_english
+from scrubjay.tools.sightings.fixed import is_still
+from scrubjay.tools.sightings.looks import colour_of
+from scrubjay.tools.sightings.reading import SIGHTINGS, Sighting, sightings_in
+from scrubjay.tools.sightings.zones import within, zone_named
+
+MOMENT_S = 6.5  # a span no longer than this is one moment
+MAX_LOOKED_AT = 8  # sightings, by the vision model
+_ANYONE = {"anyone", "anybody", "someone", "somebody"}
+_GARMENTS = {"wearing", "clothes", "shirt", "top", "jacket", "coat", "sweater", "dress"}
+_BOTH_WAYS = {"comes", "passes"}
+_MOVING = {"comes", "passes", "leaves"}
+
+
+def from_sightings(case: Case) -> Reply | None:
+    """None if the camera was not tracked, or the question is about something else."""
+    asked, plan = case.asked, case.plan
+    is_numbered = plan.operation == "count" and None not in map(number, case.options)
+    if not any(e.track == SIGHTINGS for e in case.evidence) or (case.options and not is_numbered):
+        return None
+    question = in_english(asked.question, case.models) or ""
+    text = split_time(question, live=asked.live, wall=asked.origin is not None)[1]
+    text, zone = zone_named(text, asked.video, case.models.settings)
+    if not needs_sightings(text, plan.operation):
+        return None
+    if plan.when.kind in ("before", "after") and plan.when.anchor:
+        return _beside(case, movers_in(text.replace(plan.when.anchor, "")))
+    span = case.span
+    if plan.when.kind == "now" or plan.when.start_s == plan.when.end_s > 0:
+        time_s = asked.now_s - 0.5 if plan.when.kind == "now" else sum(span) / 2
+        span = Span(time_s - 0.5, time_s + 0.5)
+    sightings = sightings_in(case.view, case.models, span)
+    if zone:
+        sightings = [part for s in sightings if (part := within(s, zone, span))]
+    case = replace(case, span=span, asked=asked.model_copy(update={"question": question}))
+    return _answer(case, movers_in(text), sightings)
+
+
+def _answer(case: Case, movers: Movers, everything: list[Sighting]) -> Reply | None:
+    operation, senses = case.plan.operation, movers.senses
+    found = matching(case, movers, everything)
+    if not found and movers.noun in _ANYONE and (movers.rest or "stops" in senses):
+        found = [sighting for sighting in everything if sighting.is_vehicle]  # their drivers
+        found = nearby(case, active(found))
+    found = running(found) if "runs" in senses else found
+    if movers.qualifier:
+        thing = f"a {movers.qualifier} {movers.noun}"
+        found = [s for s in found[:MAX_LOOKED_AT] if is_shown_to_be(case, s, thing)]
+    moving = nearby(case, active(found))
+    if "quiet" in senses and operation != "yes_no":
+        return telling.quiet(case, moving)
+    if "quiet" in senses:
+        return cited("No." if moving else "Yes.", moving) if moving else _nothing(case, "Yes.")
+    if operation == "yes_no":
+        return _yes_no(case, movers, found, moving)
+    if operation == "count" or (operation == "fact" and "total" in terms(case.asked.question)):
+        return _count(case, movers, found, moving)
+    if operation in ("list", "order") and moving:
+        return telling.account(case, moving)
+    if not movers.labels and "happens" in senses:
+        return _happened(case, moving)
+    if not found:
+        is_sure = movers.sort or movers.colour or movers.qualifier or senses & _MOVING
+        return Reply(found=False) if is_sure else None
+    return _of_those(case, movers, moving or active(found) or found)
+
+
+def _of_those(case: Case, movers: Movers, found: list[Sighting]) -> Reply | None:
+    senses, words = movers.senses, terms(case.asked.question)
+    operation = "when" if words[:1] == ["when"] else case.plan.operation
+    if movers.ordinal is not None:
+        found = sorted(found, key=lambda sighting: telling.moment_s(sighting, movers))
+        if not (found := found[movers.ordinal :][:1]):
+            return Reply(found=False)
+    if "longest" in case.asked.question.lower():
+        return _who(case, max(found, key=lambda sighting: sighting.length_s))
+    if not movers.rest and ("way" in senses or (senses >= _BOTH_WAYS and "or" in words)):
+        return telling.ways(movers, found)
+    if "together" in senses:
+        time_s, crowd = at_once(found, case.span)
+        return cited(f"At {case.asked.clock(time_s)}, with {len(crowd)} in view", crowd)
+    is_stay = operation == "duration" or "how long" in case.asked.question.lower()
+    if (is_stay or operation == "when") and "colour" not in senses:
+        if movers.rest:
+            thing = f"a {found[0].name} {' '.join(movers.rest)}"
+            found = [s for s in found[:MAX_LOOKED_AT] if is_shown_to_be(case, s, thing)]
+        if not found:
+            return None
+        return telling.stays(case, found) if is_stay else telling.when(case, movers, found)
+    if movers.noun == "who" and not movers.rest:
+        return _who(case, found[0]) if len(found) == 1 else telling.account(case, found)
+    if movers.ordinal is None and not (movers.sort or movers.colour or found[0].is_vehicle):
+        return None
+    if len(found) > 1 and not movers.colour and (not movers.sort or not found[0].is_vehicle):
+        return None
+    one = max(found, key=lambda sighting: sighting.size)
+    if "colour" in senses and one.is_vehicle:
+        text = one.colour.capitalize()
+    elif "colour" in senses and one.name == "person" and set(movers.rest) <= _GARMENTS:
+        garment = next((word for word in movers.rest if word != "wearing"), "clothes")
+        text = colour_of(one.label, one.vector, case.models, garment).capitalize()
+    else:
+        ask = render(
+            "question",
+            history=[],
+            question=case.asked.question,
+            multiple_choice=False,
+            may_decline=False,
+        )
+        text = written(case, [one.crop, ask], brief=True).rstrip(".")
+    return cited(f"{text}, at {case.asked.clock(telling.moment_s(one, movers))}", [one])
+
+
+def _who(case: Case, one: Sighting) -> Reply:
+    look = written(case, [one.crop, render("appearance", thing=one.name)], brief=True).rstrip(".")
+    return cited(f"{look}: {telling.stays(case, [one]).text}.", [one])
+
+
+def _count(case: Case, movers: Movers, found: list[Sighting], moving: list[Sighting]) -> Reply:
+    notes, senses, span = [], movers.senses, case.span
+    is_over_time = (
+        bool(senses & _MOVING)
+        or (case.plan.goal, case.plan.operation) != ("fact", "count")
+        or bool(movers.sort or movers.colour)
+    )
+    if "together" in senses or not is_over_time or span.end_s - span.start_s <= MOMENT_S:
+        counts = at_once(_stopped(found) if "stops" in senses else found, span)[1]
+    elif "stops" in senses:
+        counts = _stopped(found)
+    else:
+        counts = moving or found * (not senses & _MOVING)
+        if distant := len(active(found)) - len(moving):
+            notes.append(f"Not counted: {counted(distant, 'vehicle')} in the distance.")
+    if movers.rest:
+        thing = f"a {counts[0].name if counts else ''} {' '.join(movers.rest)}"
+        notes += [f"Only the first {MAX_LOOKED_AT} were looked at."] * (len(counts) > MAX_LOOKED_AT)
+        doubted, counts = (
+            counts,
+            [s for s in counts[:MAX_LOOKED_AT] if is_shown_to_be(case, s, thing)],
+        )
+        if doubted and not counts:  # the small model misses much
+            return replace(cited("", doubted[:MAX_LOOKED_AT]), found=False, status="unsure")
+    reply = cited(str(len(counts)), counts, *notes) if counts else _nothing(case, "0")
+    misses = [abs((number(option) or 0) - len(counts)) for option in case.options]
+    return replace(reply, option=misses.index(min(misses))) if misses else reply
+
+
+def _yes_no(
+    case: Case, movers: Movers, found: list[Sighting], moving: list[Sighting]
+) -> Reply | None:
+    senses, clock = movers.senses, case.asked.clock
+    if senses & _MOVING or not movers.labels:
+        is_particular = movers.sort or movers.colour or movers.qualifier
+        found = active(found) if is_particular else moving
+    if movers.ordinal is not None:
+        found = found[movers.ordinal :][:1]
+    if "together" in senses or (movers.amount or 0) > 1:
+        crowd = at_once(found, case.span)[1] if "together" in senses else found
+        verdict = "Yes" if len(crowd) >= (movers.amount or 2) else "No"
+        at_most = " at once, at most" * ("together" in senses)
+        return cited(f"{verdict}: {len(crowd)}{at_most}.", crowd)
+    if "stops" in senses:
+        found = _stopped(found)
+    elif "leaves" in senses:
+        found = [sighting for sighting in found if sighting.has_left]
+    elif found and movers.rest:
+        best = sorted(found, key=lambda sighting: -sighting.size)
+        return is_so(case, [sighting.as_evidence() for sighting in best])
+    if not found:
+        return _nothing(case, "No.")
+    first, more = found[0], f", and {len(found) - 1} more" * (len(found) > 1)
+    return cited(
+        f"Yes: {first.description} at {clock(telling.moment_s(first, movers))}{more}.", found
+    )
+
+
+def _happened(case: Case, moving: list[Sighting]) -> Reply | None:
+    """What those who stay throughout are doing is for the vision model to say."""
+    if any(s.has_left or s.start_s > case.asked.from_s + 1 for s in moving):
+        return telling.account(case, moving)
+    if not moving and is_still(case.view, case.span):
+        return _nothing(case, "Nothing happened: the scene stays as it is, and nobody comes.")
+    return None
+
+
+def _beside(case: Case, movers: Movers) -> Reply | None:
+    """The one that came just after, or just before, another."""
+    when, anchor = case.plan.when, movers_in(case.plan.when.anchor)
+    everything = sightings_in(case.view, case.models, Span(case.asked.from_s, case.asked.now_s))
+    order = sorted(nearby(case, active(everything)), key=lambda sighting: sighting.nearest_s)
+    named = matching(case, anchor, order)[anchor.ordinal or 0 :]
+    if movers.rest or anchor.rest or not (named and anchor.labels):
+        return None
+    at = order.index(named[0])
+    side = order[at + 1 :] if when.kind == "after" else order[:at][::-1]
+    if case.plan.operation in ("count", "yes_no"):
+        return _answer(case, movers, side)
+    if not (side := matching(case, movers, side)):
+        return None
+    text = f"{side[0].description.capitalize()}, at {case.asked.clock(side[0].nearest_s)}"
+    return cited(text, [side[0], named[0]])
+
+
+def _stopped(sightings: list[Sighting]) -> list[Sighting]:
+    return [sighting for sighting in sightings if sighting.stop or not sighting.has_moved]
+
+
+def _nothing(case: Case, text: str) -> Reply:
+    """It cites the period that was searched."""
+    start_s, end_s = max(case.span.start_s, 0.0), min(case.span.end_s, case.view.now_s)
+    middle_s = (start_s + end_s) / 2
+    return Reply(
+        text, used=[Evidence(start_s=start_s, end_s=end_s, track="frames", frame_s=middle_s)]
+    )

@@ -1,0 +1,103 @@
+"""A fixed camera's comings and goings, with the real small models."""
+
+import re
+
+import pytest
+
+import scrubjay
+from scrubjay import Settings
+from scrubjay.index.video import VideoIndex
+from tests.footage import open_store, visits, write
+
+QUICK = {"without": ["ocr", "captioner"]}
+LEFT_EDGE = [(0, 0), (0.1, 0), (0.1, 0.2), (0, 0.2)]
+MIDDLE = [(0.4, 0), (0.6, 0), (0.6, 1), (0.4, 1)]
+
+
+@pytest.fixture(scope="module")
+def camera(tmp_path_factory):
+    return write(tmp_path_factory.mktemp("camera") / "yard.mp4", visits(), rate=4)
+
+
+def ask(video, question, at=None, **settings):
+    return scrubjay.ask(video, question, at=at, settings=Settings(**QUICK, **settings))
+
+
+def test_a_file_is_tracked_only_when_a_question_needs_it_and_never_past_its_time(camera):
+    scrubjay.index_video(camera, settings=Settings(**QUICK))
+    with open_store(camera) as store:
+        assert "sightings" not in store.tracks()
+        assert ask(camera, "Is anyone there now?", at=9).text.startswith("Yes")
+        assert store.tracks()["sightings"].until_s < 10
+        assert VideoIndex.read(store.path).is_whole
+    # Tracking resumes in the middle of the visit, which is still one.
+    assert ask(camera, "How many people came by?").text == "1"
+    assert ask(camera, "Did a cat go past?", at=18).text == "No."
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("When did the person arrive?", r"At 0:0[34]$"),
+        ("When did the person leave?", r"At 0:1[45]$"),
+        ("How long did the visitor stay?", r"1[012] seconds"),
+        ("Which way did the cat go?", r"To the left"),
+        ("Did a cat go past?", r"Yes: .*cat at 0:2[1-4]"),
+        ("Did a bus go past?", r"No\.$"),
+        ("Was anybody there at 0:09?", r"Yes"),
+        ("Was anybody there at 0:18?", r"No\.$"),
+        ("What happened between 0:28 and 0:33?", r"Nothing happened"),
+        (
+            "What happened?",
+            r"(?s).*0:0[34]: a person .*stands.*0:2[12]: a \w+ cat goes to the left",
+        ),
+    ],
+)
+def test_questions_on_comings_and_goings(camera, question, expected):
+    answer = ask(camera, question)
+    assert re.match(expected, answer.text)
+    assert answer.citations
+
+
+def test_each_one_counted_is_cited_with_its_box(camera):
+    [citation] = ask(camera, "How many animals came through?").citations
+    assert [box.label for box in citation.boxes] == ["cat"]
+    assert 21 <= citation.frame_s <= 25
+
+
+def test_a_zone_narrows_a_question(camera):
+    zones = {"yard": {"gate": LEFT_EDGE, "front path": MIDDLE}}
+    assert ask(camera, "Did anyone come to the gate?", zones=zones).text == "No."
+    assert ask(camera, "Did anyone walk on the front path?", zones=zones).text.startswith("Yes")
+
+
+def test_sightings_are_exported_and_searched(camera):
+    settings = Settings(**QUICK)
+    person, cat = scrubjay.export(camera, "sightings", settings=settings)
+    assert ("person" in person.text, "cat" in cat.text) == (True, True)
+    assert 21 <= scrubjay.search("a cat", camera, by="look", settings=settings)[0].start_s <= 25
+
+
+def test_a_chapter_shows_what_changed(camera):
+    chapters = scrubjay.summarize(camera, settings=Settings(**QUICK)).chapters
+    assert any(21 < chapter.frame_s < 25 for chapter in chapters)
+
+
+def test_a_question_on_a_sound_is_told_that_only_speech_is_heard(camera):
+    answer = ask(camera, "What is that noise?")
+    assert (answer.status, "only speech" in answer.text) == ("not_found", True)
+
+
+def test_an_alert_fires_once_for_each_arrival_and_is_kept(home, tmp_path):
+    video = write(tmp_path / "twice.mp4", 2 * visits()[:19], rate=4)
+    settings, conditions = Settings(**QUICK), ["a person", "a car"]
+    with scrubjay.watch(
+        video, name="porch", realtime=False, alerts=conditions, settings=settings
+    ) as session:
+        session.wait()
+    assert [(a.condition, int(a.time_s // 21)) for a in session.alerts] == [
+        ("a person", 0),
+        ("a person", 1),
+    ]
+    assert [alert.text for alert in scrubjay.export("porch", "alerts")] == ["a person"] * 2
+    assert ask("porch", "Were there any alerts?").text.startswith("Yes. 2 alerts.")
