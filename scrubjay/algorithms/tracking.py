@@ -45,6 +45,7 @@ class Tracklet:
     hits: int = 0
     moving_hits: int = 0
     is_missing: bool = False
+    was_there: bool = False  # in the scene's first picture
     named_s: float = -1.0  # when the detector last found it
 
     @property

@@ -96,6 +96,7 @@ class Follower:
             if i not in owners and (box.score >= SURE or box.label not in KNOWN):
                 self.begun += 1
                 owners[i] = Tracklet(self.begun, [], list(detection.colour), time_s)
+                owners[i].was_there = self.searched is None
                 self.tracklets.append(owners[i])
             if i in owners:
                 owners[i].add(time_s, detection)
@@ -111,7 +112,8 @@ def is_confirmed(tracklet: Tracklet) -> bool:
     """Whether it is surely a thing, and no mistake of the detector's or part of the furniture."""
     score = sum(tracklet.votes.values()) / tracklet.hits
     if tracklet.label in KNOWN and score > CERTAIN:
-        return tracklet.hits >= _hits_needed(tracklet)
+        # A scene may have only one picture, as when frames are pushed.
+        return tracklet.was_there or tracklet.hits >= _hits_needed(tracklet)
     return tracklet.moving_hits > _hits_needed(tracklet) and travel(tracklet.path) > TRAVELS
 
 
