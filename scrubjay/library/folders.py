@@ -45,7 +45,7 @@ _SIGNATURE = re.compile(
 _SYSTEM_FOLDER = re.compile(
     r"\..*|[#@$]recycle(\.bin)?|[#@~](recently-)?snapshots?|@(eadir|_*thumb|transcode|tmp|sharebin)"
     r"|@sharesnap|(network )?recycle bin( \d+)?|trashbox|(?-i:RECYCLE[RD])|found\.\d{3}"
-    r"|system index information|lost\+found|__macosx|network trash folder|temporary items|thmbnl",
+    r"|system volume information|lost\+found|__macosx|network trash folder|temporary items|thmbnl",
     re.IGNORECASE,
 )
 _PROXY_FOLDERS = _words("proxy proxies sub")

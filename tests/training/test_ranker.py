@@ -98,7 +98,7 @@ def test_a_run_that_resumes_ends_the_same_and_its_adapter_changes_the_ranker_alo
     state = scrubjay.build_graph(settings).invoke(
         {"video": demo, "question": "What colour is the cat?"}
     )
-    assert any("action" in item.data for item in state["evidence"])
+    assert any("action" in item.grades for item in state["evidence"])
 
 
 def test_a_model_can_teach_and_is_asked_once_for_each_pair(suite, demo):

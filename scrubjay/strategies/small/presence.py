@@ -9,7 +9,7 @@ from scrubjay.tooling.confirm import shows
 from scrubjay.tools.embedding import EMBEDDING
 
 # Probabilities, by the image embedding.
-SHOWN, NOT_SHOWN = 0.4174, 0.1192
+SHOWN, NOT_SHOWN, BARELY = 0.4174, 0.1192, 0.0650
 EMBEDDING_SHARE = 0.5  # of its log-odds over `NOT_SHOWN`, added to the vision model's
 UNLIKELY_SEEN = 4 / 3  # log-odds taken off for a question on words; half if it only may be
 CONFIRMED = 0.4  # the log-odds that are needed
@@ -28,6 +28,8 @@ def is_shown(case: Case, frame: Evidence) -> bool:
         return False  # it matched by its text, and the reader has found no answer there
     if "why" in terms(case.asked.question):
         return False  # a frame shows no reason, and a small model would make one up
+    if frame.boxes and frame.score > BARELY:  # the detector has found it
+        return True
     things = things_named(case.asked.question)[:MAX_THINGS]
     if frame.score >= SHOWN and len(things) < 2 and case.plan.source != "words":
         return True
