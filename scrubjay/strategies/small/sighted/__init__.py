@@ -69,12 +69,12 @@ def _answer(case: Case, movers: Movers, everything: list[Sighting]) -> Reply | N
     found = running(found) if "runs" in senses else found
     if movers.qualifier:
         thing = f"a {movers.qualifier} {movers.noun}"
-        found = [s for s in found[:MAX_LOOKED_AT] if is_shown_to_be(case, s, thing)]
+        found = _shown_to_be(case, found, thing)
     moving = nearby(case, active(found))
     if "quiet" in senses and operation != "yes_no":
         return telling.quiet(case, moving)
     if "quiet" in senses:
-        return cited("No." if moving else "Yes.", moving) if moving else _nothing(case, "Yes.")
+        return cited("No.", moving) if moving else _nothing(case, "Yes.")
     if operation == "yes_no":
         return _yes_no(case, movers, found, moving)
     if operation == "count" or (operation == "fact" and "total" in terms(case.asked.question)):
@@ -107,7 +107,7 @@ def _of_those(case: Case, movers: Movers, found: list[Sighting]) -> Reply | None
     if (is_stay or operation == "when") and "colour" not in senses:
         if movers.rest:
             thing = f"a {found[0].name} {' '.join(movers.rest)}"
-            found = [s for s in found[:MAX_LOOKED_AT] if is_shown_to_be(case, s, thing)]
+            found = _shown_to_be(case, found, thing)
         if not found:
             return None
         return telling.stays(case, found) if is_stay else telling.when(case, movers, found)
@@ -158,10 +158,7 @@ def _count(case: Case, movers: Movers, found: list[Sighting], moving: list[Sight
     if movers.rest:
         thing = f"a {counts[0].name if counts else ''} {' '.join(movers.rest)}"
         notes += [f"Only the first {MAX_LOOKED_AT} were looked at."] * (len(counts) > MAX_LOOKED_AT)
-        doubted, counts = (
-            counts,
-            [s for s in counts[:MAX_LOOKED_AT] if is_shown_to_be(case, s, thing)],
-        )
+        doubted, counts = counts, _shown_to_be(case, counts, thing)
         if doubted and not counts:  # the small model misses much
             return replace(cited("", doubted[:MAX_LOOKED_AT]), found=False, status="unsure")
     reply = cited(str(len(counts)), counts, *notes) if counts else _nothing(case, "0")
@@ -223,6 +220,10 @@ def _beside(case: Case, movers: Movers) -> Reply | None:
         return None
     text = f"{side[0].description.capitalize()}, at {case.asked.clock(side[0].nearest_s)}"
     return cited(text, [side[0], named[0]])
+
+
+def _shown_to_be(case: Case, sightings: list[Sighting], thing: str) -> list[Sighting]:
+    return [s for s in sightings[:MAX_LOOKED_AT] if is_shown_to_be(case, s, thing)]
 
 
 def _stopped(sightings: list[Sighting]) -> list[Sighting]:
