@@ -39,6 +39,8 @@ class Candidate(BaseModel):
     video: str
     start_s: float = 0.0
     end_s: float = 1e12  # JSON has no infinity
+    key: str = ""
+    is_partial: bool = False  # a batch is still indexing it, and it is asked as it stands
 
 
 class MultiVideo(BaseModel):
@@ -64,6 +66,7 @@ class Asked(BaseModel):
     behind_s: float = 0.0  # how long ago that was, for a camera that is not being received
     live: bool  # a stream, or a file `at` a time
     stream: bool = False
+    is_partial: bool = False  # someone else is indexing it
     origin: float | None = None  # a stream's wall clock at time zero, in Unix seconds
     notes: list[str] = []
 

@@ -131,6 +131,21 @@ def command(*arguments, **options):
     )
 
 
+@contextmanager
+def interruptible(*arguments, **options):
+    """The command, with Ctrl-C heeded though the tests run in the background, where it is not."""
+    code = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "from scrubjay.cli import main; main()"
+    )
+    program = [sys.executable, "-c", code, *map(str, arguments)]
+    with subprocess.Popen(program, text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]

@@ -50,7 +50,7 @@ def consult(state: AskState, context: Context, tool: Tool) -> Update:
 
 
 def _observe(tool: Tool, asked: Asked, context: Context) -> None:
-    if asked.stream:  # it has been observed as it ran
+    if asked.stream or asked.is_partial:  # it has a writer already
         return
     indexer = Indexer(context.models, observers(context.tools, captions=False, on_demand=True))
     until_s = math.inf if context.index(asked).is_whole and not asked.live else asked.now_s

@@ -46,6 +46,10 @@ def open_video(
     home, video = indexer.models.settings.home, candidate.video
     if key := catalog.known_stream(home, video):
         key, place, failures = _stream(video, key, turn.at_s, indexer.models)
+    elif candidate.is_partial:
+        key, failures = candidate.key, {}
+        now_s = VideoIndex.open(home, key).end_s
+        place = {"now_s": now_s, "live": False, "notes": [], "is_partial": True}
     else:
         path = local_file(video, home)
         video = str(path) if scheme(video) else video  # an address may hold a secret

@@ -53,13 +53,18 @@ def shortlist(turn: Turn, planned: Planned, scope: Scope, models: Models) -> Mul
         members = members[:most]
         if joining != "first" and len(members) < total:
             notes.append(f"Only {len(members)} of {total} videos were read. Name fewer, or a date.")
-    candidates = [
-        Candidate(video=m.video, start_s=m.span.start_s, end_s=min(m.span.end_s, 1e12))
-        for m in members
-    ]
+    candidates = list(map(_candidate, members))
     return MultiVideo(
         joining=joining, candidates=candidates, notes=notes, total=total, answer=answer
     )
+
+
+def _candidate(member: Member) -> Candidate:
+    index, (start_s, end_s) = member.index, member.span
+    return Candidate(
+        video=member.video, start_s=start_s, end_s=min(end_s, 1e12), key=index.key,
+        is_partial=not (index.is_stream or index.is_whole),
+    )  # fmt: skip
 
 
 def _in_question(

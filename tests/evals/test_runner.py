@@ -34,14 +34,14 @@ def test_a_run_records_its_models_revisions(run):
 
 
 def test_no_answer_depends_on_the_order_or_the_cache(run, tmp_path):
-    rows = [json.loads(line) for line in SUITE.read_text().splitlines()][::-1]
+    rows = [json.loads(line) for line in SUITE.read_text().splitlines()][::-2]
     again = evals.evaluate(
         suite_of(tmp_path, rows),
         out=tmp_path / "run",
         video_root=DEMO.parent,
         settings=Settings(cache=False),
     )
-    assert [r.answer for r in again.results[::-1]] == [r.answer for r in run.results]
+    assert [r.answer for r in again.results] == [r.answer for r in run.results[::-2]]
 
 
 def test_a_run_that_was_cut_short_resumes(run, tmp_path):

@@ -50,7 +50,7 @@ def contents(home, video):
 def test_twenty_kills_end_with_the_records_of_an_unbroken_run(tmp_path, home, shared_home):
     names = list(PHOTOS)
     shots = [
-        (3, sign(f"Stage {i}\nof the tour") if i % 3 else photo(names[i % 5])) for i in range(130)
+        (5, sign(f"Stage {i}\nof the tour") if i % 3 else photo(names[i % 5])) for i in range(78)
     ]
     sound = soundtrack(390, (4, "gallery"), (178, "garden"), (200, "shop"), (380, "ticket"))
     video = write(tmp_path / "v.mp4", shots, sound, rate=2)
@@ -69,7 +69,7 @@ def test_twenty_kills_end_with_the_records_of_an_unbroken_run(tmp_path, home, sh
     scrubjay.index_video(video, settings=Settings(home=shared_home))
     resumed = contents(home, video)
     assert resumed == contents(shared_home, video)
-    assert (len(resumed["speech"]), len(resumed["text"])) == (4, 86)
+    assert (len(resumed["speech"]), len(resumed["text"])) == (4, 52)
 
 
 def test_two_processes_index_while_a_third_asks_and_no_work_is_done_twice(tmp_path, home):

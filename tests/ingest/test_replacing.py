@@ -3,14 +3,13 @@
 import shutil
 import signal
 import subprocess
-import sys
 
 import pytest
 
 import scrubjay
 from scrubjay import Record, ScrubjayError, Settings, Tool
 from scrubjay.media.subtitles import Cue, write_subtitles
-from tests.footage import DEMO, eventually, open_store, sign, soundtrack, talk, write
+from tests.footage import DEMO, eventually, interruptible, open_store, sign, soundtrack, talk, write
 
 
 def texts(video, track="speech"):
@@ -87,12 +86,10 @@ def test_copies_with_different_subtitles_keep_their_own_speech(tmp_path, home):
 
 
 def interrupted(video, ready):
-    process = subprocess.Popen(
-        [sys.executable, "-m", "scrubjay", "index", video], stderr=subprocess.PIPE, text=True
-    )
-    eventually(ready, 120)
-    process.send_signal(signal.SIGINT)
-    assert "Traceback" not in process.communicate(timeout=60)[1]
+    with interruptible("index", video, stderr=subprocess.PIPE) as process:
+        eventually(ready, 120)
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.communicate(timeout=60)[1]
     return process.returncode
 
 

@@ -21,14 +21,22 @@ THINGS = ["a cat", "a rocket", "a cup of coffee"]
 
 
 def watch(settings=None, **options):
-    return scrubjay.watch(settings=Settings(without=["captioner"], **settings or {}), **options)
+    without = ["captioner", *["sightings"] * ("alerts" not in options)]
+    return scrubjay.watch(settings=Settings(without=without, **settings or {}), **options)
+
+
+def show(session, name, seconds=1.2):
+    """Waits until the picture is in the index too, however busy the machine is."""
+    session.push(photo(name))
+    time.sleep(seconds)
+    shown_s = session.status.newest_s
+    eventually(lambda: min(session.status.indexed_s[t] for t in ("frames", "embedding")) > shown_s)
 
 
 def test_now_is_the_newest_frame_though_its_event_is_still_open():
     with watch(name="desk") as session:
         for name, expected in (("cat", "a cat"), ("rocket", "a rocket")):
-            session.push(photo(name))
-            time.sleep(1.2)
+            show(session, name)
             assert session.ask("What do you see?", THINGS).text == expected
         assert session.ask("What was shown before this?", THINGS).text == "a cat"
         state = session.graph.invoke(
@@ -41,8 +49,7 @@ def test_now_is_the_newest_frame_though_its_event_is_still_open():
 
 def test_a_camera_carries_on_across_restarts_and_answers_by_the_wall_clock():
     with watch(name="porch") as session:
-        session.push(photo("cat"))
-        time.sleep(1.5)
+        show(session, "cat")
     yesterday = (datetime.now() - timedelta(days=1)).replace(hour=15, minute=10, second=0)
     with open_store("porch") as store:
         store.set_fact("origin", yesterday.timestamp())
@@ -51,8 +58,7 @@ def test_a_camera_carries_on_across_restarts_and_answers_by_the_wall_clock():
     assert "not being received" in stopped.notes[0]
     assert not scrubjay.ask("porch", "What was there a minute ago?").found
     with watch(name="porch") as session:
-        session.push(photo("rocket"))
-        time.sleep(1)
+        show(session, "rocket")
         then = session.ask("What was there at 15:10 yesterday?", THINGS)
         assert (then.text, then.citations[0].clock[11:16]) == ("a cat", "15:10")
         with av.open(urlsplit(then.citations[0].media_uri).path) as recording:
@@ -74,7 +80,7 @@ def test_old_footage_expires_and_the_answer_says_so():
 
 def test_disk_use_stays_under_its_cap(home):
     rng = np.random.default_rng(0)
-    settings = Settings(retention_gb=0.008, without=["captioner", "ocr", "embedding"])
+    settings = Settings(retention_gb=0.008, without=["captioner", "ocr", "embedding", "sightings"])
     with scrubjay.watch(name="snow", realtime=False, settings=settings) as session:
         for second in range(0, 1200, 6):
             session.push(Image.fromarray(rng.integers(0, 255, (180, 320, 3), np.uint8)), second)
@@ -91,19 +97,18 @@ def test_a_slow_tool_skips_and_is_counted_while_the_frames_keep_up():
 
         def observe(self, feed):
             for frame in feed.frames():
-                release.wait()
+                release.wait(120)
                 yield Record(frame.time_s, frame.time_s, "Seen.")
 
     with watch(tools=[Slow]) as session:
         for name in ("cat", "coffee", "astronaut", "rocket"):
-            session.push(photo(name))
-            time.sleep(1.2)
-        assert session.ask("What is there now?", THINGS).text == "a rocket"
+            show(session, name)
+        answer = session.ask("What is there now?", THINGS)
         release.set()
-        assert eventually(lambda: session.status.skipped_s.get("slow")) == pytest.approx(
-            2.4, abs=0.6
-        )
-    assert len(scrubjay.export(session.name, "slow")) == 2
+        assert answer.text == "a rocket"
+        eventually(lambda: len(scrubjay.export(session.name, "slow")) == 2)
+        _, second, _, fourth = scrubjay.export(session.name, "frames")
+        assert session.status.skipped_s["slow"] == pytest.approx(fourth.start_s - second.start_s)
 
 
 def test_alerts_fire_once_for_each_occurrence_to_a_callback_and_a_webhook():

@@ -3,7 +3,6 @@ import logging
 import signal
 import socket
 import subprocess
-import sys
 import threading
 import traceback
 from contextlib import contextmanager
@@ -25,6 +24,7 @@ from tests.footage import (
     command,
     eventually,
     free_port,
+    interruptible,
     open_store,
     photo,
     sign,
@@ -177,23 +177,14 @@ def test_the_command_answers_its_prompt_and_other_processes_and_survives_ctrl_c(
     )
     arguments = ["watch", video, "--name", "hall", "--alert", "a cat", "--json"]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(
-        [sys.executable, "-m", "scrubjay", *arguments],
-        text=True,
-        # A test run in the background inherits an ignored Ctrl-C.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        **pipes,
-    ) as process:
-        try:
-            alert = json.loads(process.stdout.readline())
-            assert (alert["condition"], round(alert["time_s"])) == ("a cat", 2)
-            print("What was the door code?", file=process.stdin, flush=True)
-            assert json.loads(process.stdout.readline())["text"] == "8812"
-            assert scrubjay.ask("hall", "What is there now?", ANIMALS).text == "a cat"
-            assert "Stop that first" in command("forget", "hall").stderr
-            process.send_signal(signal.SIGINT)
-            assert process.wait(60) == 0
-            assert "Traceback" not in process.stderr.read()
-        finally:
-            process.kill()
+    with interruptible(*arguments, **pipes) as process:
+        alert = json.loads(process.stdout.readline())
+        assert (alert["condition"], round(alert["time_s"])) == ("a cat", 2)
+        print("What was the door code?", file=process.stdin, flush=True)
+        assert json.loads(process.stdout.readline())["text"] == "8812"
+        assert scrubjay.ask("hall", "What is there now?", ANIMALS).text == "a cat"
+        assert "Stop that first" in command("forget", "hall").stderr
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 0
+        assert "Traceback" not in process.stderr.read()
     assert scrubjay.ask("hall", "What was the door code?").text == "8812"

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
@@ -36,13 +37,16 @@ def test_twenty_clients_get_their_own_answers_while_a_video_indexes(
 ):
     (tmp_path / "gate.py").write_text(GATE)
     monkeypatch.setenv("SCRUBJAY_TOOLS", str(tmp_path / "gate.py"))
+    monkeypatch.setenv("SCRUBJAY_WITHOUT", "ranker,windows")
     scrubjay.index_videos(own_shelf.folder)
-    slow = talk(tmp_path / "slow.mp4", [(3, sign(""))])
-    with start([own_shelf.folder, tmp_path]) as client:
+    slow = talk(tmp_path / "slow.mp4", [(3, sign(""))], ["The ferry leaves from Calais."])
+    with start([own_shelf.folder, tmp_path]) as client, ExitStack() as ending:
+        ending.callback((tmp_path / "open").touch)
         client.post("/api/videos", json={"video": str(slow)}).raise_for_status()
-        eventually(
-            lambda: "indexing" in [entry["state"] for entry in client.get("/api/videos").json()]
-        )
+        eventually(lambda: client.get("/api/search", params={"query": "ferry Calais"}).json())
+        # The video that is being indexed is asked as it stands.
+        ferry = client.post("/api/ask", json={"question": "Where does the ferry leave from?"})
+        assert ferry.json()["text"] == "Calais"
         together = threading.Barrier(20)
 
         def converse(number):
