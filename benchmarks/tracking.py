@@ -4,6 +4,7 @@ python benchmarks/tracking.py speed VIDEO...    the time to track each, with the
 python benchmarks/tracking.py live VIDEO...     alerts for people, with all replayed at once
 """
 
+import resource
 import tempfile
 import time
 from contextlib import ExitStack
@@ -43,8 +44,9 @@ def live(videos: list[Path]) -> None:
         for video in videos:
             session = scrubjay.watch(video, alerts=["a person"], on_alert=note, settings=settings)
             sessions[session.name] = stack.enter_context(session)
+        while not all(session.wait(10) for session in sessions.values()):
+            print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
         for name, session in sessions.items():
-            session.wait()
             people = scrubjay.export(name, "sightings", settings=settings)
             print(name, "arrivals:", [r.start_s for r in people if "person" in r.text])
             print(name, "alerts delivered:", [time_s for own, time_s in fired if own == name])

@@ -40,13 +40,13 @@ def _of_this_video(state: AskState, context: Context, say: Callable[[str], None]
     is_last_look = state["looks"] >= MAX_LOOKS or not method.second_look
     with context.view(asked) as view:
         case = Case(
-            asked, state["plan"], Span(*state["span"]), state["evidence"], view, context.models,
-            method, is_last_look, say,
+            asked, state["plan"], Span(*state["span"]), state["evidence"], context.index(asked),
+            view, context.models, method, is_last_look, say,
         )  # fmt: skip
         reply = context.strategy.answer(case)
     if reply is None:
         return None
-    return as_answer(case, reply, context.index(asked), state["anchor"], state["failures"])
+    return as_answer(case, reply, state["anchor"], state["failures"])
 
 
 def look_again(state: AskState, context: Context) -> Update:

@@ -86,7 +86,8 @@ class Context:
         return SharingIndexer(self.models, observers(self.tools, captions=captions))
 
     def index(self, asked: Asked) -> VideoIndex:
-        return VideoIndex.open(self.models.settings.home, asked.key)
+        index = VideoIndex.open(self.models.settings.home, asked.key)
+        return index if asked.stream else index.named(asked.video)
 
     def view(self, asked: Asked) -> AbstractContextManager[View]:
         models = self.models

@@ -15,7 +15,7 @@ _CARS = frozenset({"car", "truck"})  # a detector takes many a large car for a t
 # By the labels that each covers. A word after a colon is a sort that only its crop can tell.
 _NOUNS = {
     PEOPLE: "person anyone anybody someone somebody nobody everyone who visitor guest customer "
-    "pedestrian ppl walker intruder man:man guy:man woman:woman lady:woman child:child kid:child "
+    "pedestrian walker intruder man:man guy:man woman:woman lady:woman child:child kid:child "
     "boy:child girl:child",
     _CARS: "car van:van suv:suv pickup:pickup truck:truck lorry:truck",
     _CARS | {"bus"}: "bus:bus coach:bus",
@@ -34,6 +34,7 @@ _KINDS = {
     for word in [*words.split(), *(labels if len(labels) == 1 else ())]
 }
 _SHADES = {"gray": "grey", "silver": "grey"} | {colour: colour for colour in COLOURS}
+GARMENTS = {"wearing", "clothes", "shirt", "top", "jacket", "coat", "sweater", "dress"}
 _PLACES = ("first 1st", "second 2nd", "third 3rd", "fourth 4th", "fifth 5th", "sixth 6th")
 _ORDINALS = {word: i for i, words in enumerate(_PLACES) for word in words.split()}
 _ORDINALS |= dict.fromkeys(("last", "final", "latest"), -1)
@@ -87,12 +88,15 @@ def movers_in(text: str) -> Movers:
         if i not in own and stem(word) not in _SENSE_OF and number(word) is None
         if word not in STOPWORDS and word not in _SHADES and word not in _ORDINALS
     ]
+    # Of "the man with a red suitcase", the colour is the suitcase's.
+    carried = [w for w, thing in pairwise(words) if w in _SHADES and thing in set(rest) - GARMENTS]
+    rest = [word for word in words if word in rest or word in carried]
     before = words[named[0] - 1] if named and named[0] else ""
     return Movers(
         labels=labels,
         noun=_noun(words[named[0]]) if named else "",
         sort=next(iter(sorts), ""),
-        colour=next((_SHADES[word] for word in words if word in _SHADES), ""),
+        colour=next((_SHADES[word] for word in words if word in _SHADES.keys() - carried), ""),
         ordinal=next(
             (
                 _ORDINALS[word]

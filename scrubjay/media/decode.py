@@ -1,13 +1,14 @@
 """One pass over a container, in order, giving what is shown at a fixed rate and what is heard.
 
 It never seeks, because seeks land on the wrong frame in several common formats. To resume, it
-reads past the packets it does not need without decoding them.
+reads past the packets it does not need without decoding them. `seeking` checks where one lands.
 """
 
 import logging
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from itertools import chain
 from typing import Any, NamedTuple, Protocol
 
 import av
@@ -82,6 +83,7 @@ class Decoder:
         *,
         start_s: float = 0.0,
         on_packet: Callable[[Packet], bool] | None = None,  # False ends the input
+        has_sought: bool = False,  # so the first timestamp is far from the start, and no jump
     ) -> None:
         self._container, self._name = container, name
         self._picture, sound = playable_streams(container, name)
@@ -93,7 +95,7 @@ class Decoder:
         self._scalers = Scalers()
         self._decoded = 0
         flags: Any = container.format.flags
-        self._may_jump = bool(flags & Flags.ts_discont.value)
+        self._may_jump = bool(flags & Flags.ts_discont.value) and not has_sought
         self.problems: list[str] = []
         self.on_end: Callable[[], None] = lambda: None
         self.failure: av.FFmpegError | None = None  # what stopped the demuxer, if anything
@@ -187,6 +189,28 @@ class Decoder:
         yield from shown([*waiting, self._drain()] if self._picture else [])
         if before and self.end_s > span.start_s:
             yield span.start_s, before
+
+    def pictures_from(self, start_s: float) -> Iterator[tuple[float, Picture]]:
+        """Frames in order, from a keyframe before a time. Up to it, some are left out."""
+        if self._picture is None:
+            return
+        self._sounds, codec = [], self._picture.codec_context
+        codec.options, codec.thread_type = {"max_pixels": str(MAX_PIXELS)}, "AUTO"
+        waiting: list[Packet] = []
+        for packet in chain(self._packets(), [self._drain()]):
+            time_s = _seconds(packet, packet.pts)
+            is_early = time_s is not None and time_s < start_s
+            if is_early and packet.is_keyframe:
+                waiting.clear()
+            waiting.append(packet)
+            if not is_early:
+                shown_s = [_seconds(due, due.pts) or 0.0 for due in waiting]
+                # A frame can be skipped if another comes between it and the start.
+                last_s = max((t for t in shown_s if t < start_s), default=0.0)
+                for due, due_s in zip(waiting, shown_s, strict=True):
+                    codec.skip_frame = "NONREF" if due.size and due_s < last_s else "DEFAULT"
+                    yield from self._pictures(due)
+                waiting.clear()
 
     @property
     def nothing_decoded(self) -> bool:

@@ -29,9 +29,9 @@ class Probe(NamedTuple):
     pivot: Callable[[Any], tuple[float, float]] | None = None
 
 
-def yes_odds(vision: roles.Generator, image: Image.Image, endings: Sequence[str]) -> list[float]:
-    """The model's raw log-odds of "yes" to each question about a picture."""
-    chances = vision.choose([image], endings, ["Yes", "No"])
+def yes_odds(vision: roles.Generator, prompt: roles.Prompt, endings: Sequence[str]) -> list[float]:
+    """The model's raw log-odds of "yes" to each ending of a prompt."""
+    chances = vision.choose(prompt, endings, ["Yes", "No"])
     return [math.log((yes + 1e-3) / (no + 1e-3)) for yes, no in chances]
 
 
@@ -91,7 +91,7 @@ def _confirmations(model: roles.Generator) -> Scores:
     samples, rows = _texts("pictures"), []
     for i, image in enumerate(_pictures()):
         things = [*samples[i - 1]["captions"], *samples[i]["captions"]]
-        rows.append(yes_odds(model, image, [render("shows", thing=thing) for thing in things]))
+        rows.append(yes_odds(model, [image], [render("shows", thing=thing) for thing in things]))
     return _by_column(rows)
 
 

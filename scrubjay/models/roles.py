@@ -25,6 +25,12 @@ class Streamer(Protocol):
         """As `generate`. `hear` gets the reply so far, and returns False to stop it."""
 
 
+@runtime_checkable
+class Weigher(Protocol):
+    def weigh(self, prompt: Prompt, max_tokens: int) -> tuple[str, list[float]]:
+        """As `generate`, with the probability that it gave each token, in any letter case."""
+
+
 class Revision(NamedTuple):
     text: str
     tokens: list[int]

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from PIL.Image import Image
 
 from scrubjay.evidence import CHAPTERS, Evidence, Status
+from scrubjay.index.video import VideoIndex
 from scrubjay.index.view import View
 from scrubjay.method import Method
 from scrubjay.models.registry import Models
 from scrubjay.plan import Plan
 from scrubjay.question import Asked
 from scrubjay.records import Span
+from scrubjay.text import terms
 
 
 @dataclass(frozen=True)
@@ -20,15 +22,22 @@ class Case:
     plan: Plan
     span: Span  # the part of the video that the question is about
     evidence: list[Evidence]  # in time order
+    index: VideoIndex
     view: View
     models: Models
     method: Method
     is_last_look: bool  # this is the second pass over the evidence, or there will be none
     say: Callable[[str], None]  # takes the answer so far
+    notes: list[str] = field(default_factory=list)  # for the answer, whichever way it is reached
 
     @property
     def options(self) -> list[str]:
         return self.asked.options
+
+    @property
+    def asks_when(self) -> bool:
+        """The plan takes many a "when" for a fact, since words may hold a date. A picture cannot."""
+        return self.plan.operation == "when" or terms(self.asked.question)[:1] == ["when"]
 
     @property
     def frames(self) -> list[Evidence]:

@@ -5,7 +5,6 @@ from string import ascii_uppercase as LETTERS
 
 from scrubjay.evidence import Answer, Evidence
 from scrubjay.index.citations import cite
-from scrubjay.index.video import VideoIndex
 from scrubjay.strategies.case import Case, Reply
 from scrubjay.strategies.period import period_notes
 from scrubjay.tools.sightings.reading import SIGHTINGS
@@ -18,13 +17,14 @@ NOT_SURE = "I am not sure. These are the closest moments."
 def as_answer(
     case: Case,
     reply: Reply,
-    index: VideoIndex,
     anchor: Sequence[Evidence],
     failures: Mapping[str, str],
 ) -> Answer:
     """`anchor` is what the question's time was found by, and `failures` are by tool."""
     asked, plan, option = case.asked, case.plan, reply.option if case.options else None
-    notes = asked.notes + period_notes(asked, plan, case.span, index) + list(reply.notes)
+    notes = (
+        asked.notes + period_notes(asked, plan, case.span, case.index) + [*case.notes, *reply.notes]
+    )
     notes += [f"The {tool} tool could not be consulted: {why}" for tool, why in failures.items()]
     if reply.found or (reply.text and reply.status == "not_found"):
         text = reply.text if option is None else asked.options[option]
@@ -41,7 +41,7 @@ def as_answer(
         choice=None if option is None else LETTERS[option],
         found=reply.found,
         status=reply.status,
-        citations=cite(used, asked.video, index),
+        citations=cite(used, asked.video, case.index),
         notes=notes,
     )
 

@@ -122,7 +122,18 @@ def answered(lecture, models):
         with lecture.view(models.embed_text) as view:
             method = models.settings.method
             return operation(
-                Case(asked, plan, Span(0, 70), list(evidence), view, models, method, True, print)
+                Case(
+                    asked,
+                    plan,
+                    Span(0, 70),
+                    list(evidence),
+                    None,
+                    view,
+                    models,
+                    method,
+                    True,
+                    print,
+                )
             )
 
     return run

@@ -133,7 +133,7 @@ def said(meeting, start_s, end_s, now_s=111.0):
         )
         plan = Plan(goal="scene", operation="narrate", source="words")
         return summarized(
-            Case(asked, plan, Span(start_s, end_s), [], view, models, Method(), True, print)
+            Case(asked, plan, Span(start_s, end_s), [], None, view, models, Method(), True, print)
         )
 
 

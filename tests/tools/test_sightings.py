@@ -7,6 +7,7 @@ import pytest
 import scrubjay
 from scrubjay import Settings
 from scrubjay.index.video import VideoIndex
+from scrubjay.language.movers import movers_in
 from tests.footage import open_store, visits, write
 
 QUICK = {"without": ["ocr", "captioner"]}
@@ -101,3 +102,8 @@ def test_an_alert_fires_once_for_each_arrival_and_is_kept(home, tmp_path):
     ]
     assert [alert.text for alert in scrubjay.export("porch", "alerts")] == ["a person"] * 2
     assert ask("porch", "Were there any alerts?").text.startswith("Yes. 2 alerts.")
+
+
+def test_a_colour_belongs_to_the_thing_that_it_stands_before():
+    carried, worn = map(movers_in, ("a man with a red suitcase", "a man in a red coat"))
+    assert (carried.colour, carried.rest, worn.colour) == ("", ("red", "suitcase"), "red")

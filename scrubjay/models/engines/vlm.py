@@ -6,8 +6,9 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -25,6 +26,7 @@ REMEMBERED_IMAGES = 64
 REMEMBERED_PREFIXES = 2
 PREFIX_TOKENS = 400  # a shorter prefix is not worth a pass of its own
 GUESS_TOKENS = 8  # how much of a draft one step tries
+RIVALS = 16  # tokens, among which a word is looked for in another letter case
 
 
 @dataclass(eq=False)
@@ -92,16 +94,31 @@ class LocalVlm(ABC):
         return self.stream(prompt, max_tokens, lambda _: True)
 
     def stream(self, prompt: Prompt, max_tokens: int, hear: Callable[[str], bool]) -> str:
+        reply: list[int] = []
         with self.runtime.running():
-            closing = self.tokenizer.ids(self.closing, control=True)
-            turn, logits = self._prefill(self._parts(prompt), closing, keep=1)
-            reply: list[int] = []
-            while (token := int(logits[0].argmax())) != self._end:
+            for token, _ in islice(self._tokens(prompt), max_tokens):
                 reply.append(token)
-                if len(reply) == max_tokens or not hear(self.tokenizer.decode(reply)):
+                if not hear(self.tokenizer.decode(reply)):
                     break
-                logits = self._step(turn, [[token]], keep=1)[0]
         return self.tokenizer.decode(reply)
+
+    def weigh(self, prompt: Prompt, max_tokens: int) -> tuple[str, list[float]]:
+        reply, chances = [], []
+        with self.runtime.running():
+            for token, logits in islice(self._tokens(prompt), max_tokens):
+                top = logits.softmax(-1).topk(RIVALS)
+                texts = [self.tokenizer.decode([i]).casefold() for i in top.indices.tolist()]
+                reply.append(token)
+                chances.append(float(top.values[[text == texts[0] for text in texts]].sum()))
+        return self.tokenizer.decode(reply), chances
+
+    def _tokens(self, prompt: Prompt) -> Iterator[tuple[int, torch.Tensor]]:
+        """The likeliest reply, with the logits that each token was chosen from."""
+        closing = self.tokenizer.ids(self.closing, control=True)
+        turn, logits = self._prefill(self._parts(prompt), closing, keep=1)
+        while (token := int(logits[0].argmax())) != self._end:
+            yield token, logits[0]
+            logits = self._step(turn, [[token]], keep=1)[0]
 
     def choose(self, prompt: Prompt, endings: Sequence[str], labels: Sequence[str]) -> Floats:
         with self.runtime.running():

@@ -5,37 +5,69 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 import numpy as np
+from PIL.Image import Image
 
+from scrubjay.clock import format_time
 from scrubjay.evidence import Evidence
 from scrubjay.index.text_search import stem
+from scrubjay.letterbox import trim_bars
+from scrubjay.models.probes import yes_odds
 from scrubjay.prompts import render
 from scrubjay.records import Span, vectors
 from scrubjay.strategies.case import Case, Reply
-from scrubjay.text import first_sentence, terms
-from scrubjay.tooling.confirm import agrees
+from scrubjay.text import terms
+from scrubjay.tooling.confirm import agrees, description
+from scrubjay.tooling.footage import frames_at
 from scrubjay.tools.embedding import EMBEDDING
 
-FRAMES = 3
-YES, NO = 0.5, 0.3  # between these, the frames do not settle it
+STILLS, CLOSEST = 2, 3
+BURST, BURST_S, BURST_SIDE = 4, 4.0, 640  # frames, the time that they cover, and their pixels
+WHOLE_S = 15.0  # a period no longer than this is covered whole
+SETTLED = 0.75  # the least probability of a yes, or of a no
 STEPS, STEP_S = 5, 3.0  # the most moments in an account, and the least time between them
 MAX_ACCOUNT_S, FEW_WORDS = 300.0, 20  # past either, chapters tell it better
-MAX_TOKENS = 28
 SAME_STEP = 0.85  # the likeness of two descriptions that say the same
 UNFOUNDED = 1.0  # the log-odds that a description loses by a clause that is not in the frame
 
 
 def is_so(case: Case, moments: Sequence[Evidence]) -> Reply:
-    """Yes if any of the best few moments shows it, and no only if each clearly does not."""
-    ask, chances = render("whether", question=case.asked.question), {}
-    for moment in list({moment.frame_s: moment for moment in moments}.values())[:FRAMES]:
-        chances[moment.frame_s] = chance = agrees(
-            case.view, case.models, moment.frame_s or 0.0, ask
-        )
-        if chance >= YES:
+    """Yes if a still plainly shows it. Else the frames through the best moment must settle it.
+
+    They can say no only if they cover all the time that is asked about.
+    """
+    ask = render("whether", question=case.asked.question)
+    for moment in list({moment.frame_s: moment for moment in moments}.values())[:STILLS]:
+        if agrees(case.view, case.models, moment.frame_s or 0.0, ask) >= SETTLED:
             return Reply("Yes", used=[moment])
-    if max(chances.values()) < NO:
-        return Reply("No", used=moments[:FRAMES])
-    return Reply(found=False, status="unsure", used=moments[:FRAMES])
+    span, middle_s = _period(case), moments[0].frame_s or 0.0
+    if not (is_whole := span.end_s - span.start_s <= WHOLE_S):
+        start_s = min(max(middle_s - BURST_S / 2, span.start_s), span.end_s - BURST_S)
+        span = Span(start_s, start_s + BURST_S)
+    chance = _through(case, span, middle_s, ask)
+    if chance < SETTLED and not (is_whole and chance < 1 - SETTLED):
+        return Reply(found=False, status="unsure", used=moments[:CLOSEST])
+    used = [moments[0].but(start_s=span.start_s, end_s=span.end_s)]
+    return Reply("Yes" if chance > 0.5 else "No", used=used)
+
+
+def _period(case: Case) -> Span:
+    return Span(max(case.span.start_s, 0.0), min(case.span.end_s, case.view.now_s))
+
+
+def _through(case: Case, span: Span, middle_s: float, ask: str) -> float:
+    """The probability of a yes, from a span's frames seen together."""
+    view, models = case.view, case.models
+
+    def odds() -> float:
+        times_s = np.linspace(*span, 2 * BURST + 1)[1::2].tolist()
+        frames = frames_at(case.index, view, times_s, BURST_SIDE) or [view.frame(middle_s)]
+        prompt: list[str | Image] = [render("series", count=len(frames))]
+        for frame in frames:
+            prompt += [f"\nFrame from {format_time(frame.time_s)}:", trim_bars(frame.image)]
+        return yes_odds(models.vision, [*prompt, "\n\n"], [ask])[0]
+
+    raw = view.remember(middle_s, ["through", models.name("vision"), span, ask], odds)
+    return models.scale("confirmation").probability(raw)
 
 
 def is_an_account(case: Case) -> bool:
@@ -53,7 +85,7 @@ def is_an_account(case: Case) -> bool:
 
 def account(case: Case) -> Reply | None:
     """A line for each step of the period that looks unlike the one before."""
-    span = Span(case.span.start_s, min(case.span.end_s, case.view.now_s))
+    span = _period(case)
     records = case.view.records(EMBEDDING, span)
     count = min(STEPS, len(records), max(1, int((span.end_s - span.start_s) / STEP_S)))
     if not count:
@@ -63,7 +95,8 @@ def account(case: Case) -> Reply | None:
         own = [records[i] for i in part]
         typical = own[int((vectors(own) @ vectors(own).mean(axis=0)).argmax())]
         time_s = max(typical.start_s, span.start_s)
-        text = _founded(case, _described(case, time_s), vectors([typical])[0])
+        doing = description(case.view, case.models, time_s, "doing").rstrip(".")
+        text = _founded(case, doing, vectors([typical])[0])
         if not (steps and _is_same(case, steps[-1].text, text)):
             start_s, end_s = max(own[0].start_s, span.start_s), min(own[-1].end_s, span.end_s)
             steps.append(
@@ -73,20 +106,11 @@ def account(case: Case) -> Reply | None:
     return Reply("\n".join(lines), used=steps)
 
 
-def _described(case: Case, time_s: float) -> str:
-    ask, view, vision = render("doing"), case.view, case.models.vision
-    return view.remember(
-        time_s,
-        ["describe", case.models.name("vision"), ask],
-        lambda: first_sentence(vision.generate([view.picture(time_s), ask], MAX_TOKENS)),
-    ).rstrip(".")
-
-
-def _founded(case: Case, description: str, picture: np.ndarray) -> str:
+def _founded(case: Case, text: str, picture: np.ndarray) -> str:
     """Up to the first clause that makes it fit the frame worse."""
-    openings = list(accumulate(re.split(r"(?=,| with | while | and )", description)))
+    openings = list(accumulate(re.split(r"(?=,| with | while | and )", text)))
     if len(openings) == 1:
-        return description
+        return text
     odds = case.models.match_odds(case.models.image_embedding.embed_texts(openings) @ picture)
     worse = np.flatnonzero(np.diff(odds) < -UNFOUNDED)
     return openings[worse[0] if len(worse) else -1]

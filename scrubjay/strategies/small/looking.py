@@ -7,15 +7,17 @@ import numpy as np
 from PIL.Image import Image
 
 from scrubjay.evidence import Evidence
+from scrubjay.language.nouns import things_named
+from scrubjay.models.roles import Prompt, Weigher
 from scrubjay.prompts import render
 from scrubjay.records import Floats
 from scrubjay.strategies.case import Case, Reply
 from scrubjay.strategies.prompting import frames_prompt, vote, written
 from scrubjay.strategies.small.geometry import box_odds, in_words, named_part
-from scrubjay.strategies.small.happening import is_so
+from scrubjay.strategies.small.happening import CLOSEST, is_so
 from scrubjay.strategies.small.presence import NOT_SHOWN, is_shown
 from scrubjay.strategies.small.support import support_in
-from scrubjay.text import terms
+from scrubjay.text import first_sentence, terms
 from scrubjay.tooling.english import in_english
 from scrubjay.tools.embedding import EMBEDDING
 
@@ -25,6 +27,7 @@ CLEAR_SCENE = 1.0  # a lead in log-odds that needs no vision model
 WRITTEN_ODDS = 3.0
 GIST_ODDS = 15.0  # for each unit of likeness between an option and the chapters
 RELEVANT_WORDS = 0.55
+GUESS, TELLING_TOKENS = 0.15, 5  # a reply is a guess if one of its first tokens is less likely
 
 
 def with_few_frames(case: Case) -> Reply | None:
@@ -40,28 +43,8 @@ def with_few_frames(case: Case) -> Reply | None:
     words = [e for e in case.words if e.score >= RELEVANT_WORDS and e.track != "objects"][:2]
     prompt_frames = sorted(shown, key=lambda e: e.start_s)
     used = [*frames, *words]
-    prompt: list[str | Image]
-
     if not case.options:
-        if english := in_english(case.asked.question, case.models):
-            case = replace(case, asked=case.asked.model_copy(update={"question": english}))
-        if (
-            case.plan.goal == "fact"
-            and not any(e.is_sure for e in words)
-            and not is_shown(case, frames[0])
-        ):
-            return None
-        if case.plan.operation == "yes_no":
-            return is_so(case, frames)
-        if measured := in_words(case):
-            return Reply(measured, used=used)
-        if case.plan.operation == "when" or terms(case.asked.question)[:1] == ["when"]:
-            return Reply(f"At {case.asked.clock(frames[0].start_s)}", used=used)
-        if case.plan.goal == "scene":
-            prompt = [*map(case.image, prompt_frames), render("describe")]
-        else:
-            prompt = _prompt(case, prompt_frames, words)
-        return Reply(written(case, prompt, brief=True), used=used)
+        return _open(case, frames, prompt_frames, words)
 
     fit = _fit(case, frames)
     lead = float(np.diff(np.sort(fit))[-1])
@@ -85,6 +68,46 @@ def with_few_frames(case: Case) -> Reply | None:
     return Reply(
         option=int(odds.argmax()), used=used, found=not absent, unsure=bool(confidence < CONFIDENT)
     )
+
+
+def _open(
+    case: Case, frames: list[Evidence], shown: list[Evidence], words: list[Evidence]
+) -> Reply | None:
+    if (english := in_english(typed := case.asked.question, case.models)) is None:
+        return None  # the small model knows English alone, and would answer at random
+    case, used = _asking(case, english), [*frames, *words]
+    is_told = any(e.is_sure for e in words)
+    if case.plan.goal == "fact" and not is_told and not is_shown(case, frames[0]):
+        return None
+    if case.plan.operation == "yes_no":
+        return is_so(case, frames)
+    if case.asks_when:
+        return Reply(f"At {case.asked.clock(frames[0].start_s)}", used=used)
+    is_placed = terms(english)[:1] == ["where"] and not things_named(english)
+    if case.plan.goal == "scene" or is_placed:  # the main subject's place is the scene
+        prompt = [*map(case.image, shown), render("describe")]
+        return Reply(written(case, prompt, brief=True), used=used)
+    if measured := not case.plan.parts and in_words(case):
+        return Reply(measured, used=used)
+    parts = (english == typed and case.plan.parts) or [english]
+    texts = [_unless_a_guess(case, _prompt(_asking(case, part), shown, words)) for part in parts]
+    if not any(texts):
+        return Reply(found=False, status="unsure", used=frames[:CLOSEST])
+    lines = (text or f"I am not sure: {part}" for text, part in zip(texts, parts, strict=True))
+    return Reply("\n".join(dict.fromkeys(lines)), used=used)
+
+
+def _unless_a_guess(case: Case, prompt: Prompt) -> str:
+    """A small model answers whether or not it can see, but then with words that it finds unlikely."""
+    model, max_tokens = case.models.vision, case.models.card("vision").reply_tokens
+    if not isinstance(model, Weigher):
+        return first_sentence(model.generate(prompt, max_tokens))
+    text, chances = model.weigh(prompt, max_tokens)
+    return first_sentence(text) if min(chances[:TELLING_TOKENS], default=0) > GUESS else ""
+
+
+def _asking(case: Case, question: str) -> Case:
+    return replace(case, asked=case.asked.model_copy(update={"question": question}))
 
 
 def _prompt(case: Case, frames: Sequence[Evidence], words: Sequence[Evidence]) -> list[str | Image]:

@@ -13,6 +13,7 @@ from scrubjay.prompts import render
 from scrubjay.records import Span, vectors
 from scrubjay.text import first_sentence
 from scrubjay.tooling.base import Inquiry, Tool
+from scrubjay.tooling.confirm import description
 from scrubjay.tooling.retrieval import retrieve
 from scrubjay.tools.chapters.caching import stored
 from scrubjay.tools.chapters.headings import Slide, slides
@@ -24,7 +25,7 @@ from scrubjay.tools.embedding import EMBEDDING
 
 SENTENCES, PROMPT_SENTENCES = 2, 60
 AT_REST = 0.5  # the share of a chapter's time
-MAX_TOKENS = {"chapter": 120, "summary": 256, "describe": 32}
+MAX_TOKENS = {"chapter": 120, "summary": 256}
 
 
 class Chapters(Tool):
@@ -62,7 +63,7 @@ def described(
     def with_words(part: Evidence) -> Evidence:
         if part.text or part.key_frame_s is None or part not in longest:
             return part
-        shown = _described(view, models, part.key_frame_s)
+        shown = description(view, models, part.key_frame_s)
         return part.but(text=shown, lead=shown, title=part.title or as_title(shown))
 
     return numbered([with_words(part) for part in parts])
@@ -159,15 +160,6 @@ def _key_frame_s(view: View, span: Span) -> float | None:
     ):
         return inside_s[len(inside_s) // 2]
     return float(spans[typical, 0])
-
-
-def _described(view: View, models: Models, time_s: float) -> str:
-    def describe() -> str:
-        image = view.picture(time_s)
-        return first_sentence(models.vision.generate([image, ask], MAX_TOKENS["describe"]))
-
-    ask = render("describe")
-    return view.remember(time_s, ["describe", models.name("vision"), ask], describe)
 
 
 def _written(view: View, models: Models, name: str, time_s: float, **values: object) -> str:

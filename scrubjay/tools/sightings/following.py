@@ -21,7 +21,7 @@ from scrubjay.tools.sightings.kinds import KNOWN, THING, VEHICLES
 CUT = 0.5  # the share of pixels that change between two looks
 STIRS, LOOMS = 8, 60  # pixels that are worth a look, and that are worth one at once
 MOVING = 0.04  # the share of a box's pixels
-SMALL = 0.003  # of the picture: so far away that it does not set the pace
+SMALL = 0.008  # of the picture: so far away that it does not set the pace
 FASTEST_S, SLOWEST_S = 0.25, 1.0  # between two looks by the detector, while anything moves
 STRIDE = 0.35  # how far a thing may go between them, in its own size
 CLUTTER, CLUTTER_FADES_S = 3.0, 300.0  # looks in vain, after which a spot's motion is ignored
@@ -60,9 +60,9 @@ class Follower:
 
     def _wait_s(self, motion: Mask) -> float:
         """How long after the detector's last look its next is due."""
+        near = [t for t in self.tracklets if t.box.area > SMALL]
         if self.searched is None or any(
-            t.hits < _hits_needed(t) and t.label in KNOWN and not t.is_missing
-            for t in self.tracklets
+            t.hits < _hits_needed(t) and t.label in KNOWN and not t.is_missing for t in near
         ):
             return FASTEST_S
         if motion.sum() < STIRS or not blobs(motion, STIRS):
@@ -73,7 +73,7 @@ class Follower:
                 inside(unexplained, widened(tracklet.box))[:] = False
         if blobs(unexplained, LOOMS):
             return FASTEST_S
-        speeds = [t.speed for t in self.tracklets if t.box.area > SMALL]
+        speeds = [t.speed for t in near]
         return float(np.clip(STRIDE / max([1e-3, *speeds]) - FASTEST_S / 2, FASTEST_S, SLOWEST_S))
 
     def _search(self, time_s: float, glance: Pixels, motion: Mask, boxes: list[Box]) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from scrubjay.evidence import Evidence
-from scrubjay.language.movers import Movers, movers_in, needs_sightings
+from scrubjay.language.movers import GARMENTS, Movers, movers_in, needs_sightings
 from scrubjay.language.nouns import counted
 from scrubjay.language.options import number
 from scrubjay.language.times import split_time
@@ -21,7 +21,6 @@ from scrubjay.strategies.small.sighted.selecting import (
     running,
 )
 from scrubjay.strategies.small.sighted.telling import at_once, cited
-from scrubjay.text import terms
 from scrubjay.tooling.english import in_english
 from scrubjay.tools.sightings.fixed import is_still
 from scrubjay.tools.sightings.looks import colour_of
@@ -31,8 +30,6 @@ from scrubjay.tools.sightings.zones import within, zone_named
 MOMENT_S = 6.5  # a span no longer than this is one moment
 MAX_LOOKED_AT = 8  # sightings, by the vision model
 _ANYONE = {"anyone", "anybody", "someone", "somebody"}
-_GARMENTS = {"wearing", "clothes", "shirt", "top", "jacket", "coat", "sweater", "dress"}
-_BOTH_WAYS = {"comes", "passes"}
 _MOVING = {"comes", "passes", "leaves"}
 
 
@@ -77,7 +74,7 @@ def _answer(case: Case, movers: Movers, everything: list[Sighting]) -> Reply | N
         return cited("No.", moving) if moving else _nothing(case, "Yes.")
     if operation == "yes_no":
         return _yes_no(case, movers, found, moving)
-    if operation == "count" or (operation == "fact" and "total" in terms(case.asked.question)):
+    if operation == "count":
         return _count(case, movers, found, moving)
     if operation in ("list", "order") and moving:
         return telling.account(case, moving)
@@ -90,15 +87,14 @@ def _answer(case: Case, movers: Movers, everything: list[Sighting]) -> Reply | N
 
 
 def _of_those(case: Case, movers: Movers, found: list[Sighting]) -> Reply | None:
-    senses, words = movers.senses, terms(case.asked.question)
-    operation = "when" if words[:1] == ["when"] else case.plan.operation
+    senses, operation = movers.senses, "when" if case.asks_when else case.plan.operation
     if movers.ordinal is not None:
         found = sorted(found, key=lambda sighting: telling.moment_s(sighting, movers))
         if not (found := found[movers.ordinal :][:1]):
             return Reply(found=False)
     if "longest" in case.asked.question.lower():
         return _who(case, max(found, key=lambda sighting: sighting.length_s))
-    if not movers.rest and ("way" in senses or (senses >= _BOTH_WAYS and "or" in words)):
+    if not movers.rest and "way" in senses:
         return telling.ways(movers, found)
     if "together" in senses:
         time_s, crowd = at_once(found, case.span)
@@ -120,7 +116,7 @@ def _of_those(case: Case, movers: Movers, found: list[Sighting]) -> Reply | None
     one = max(found, key=lambda sighting: sighting.size)
     if "colour" in senses and one.is_vehicle:
         text = one.colour.capitalize()
-    elif "colour" in senses and one.name == "person" and set(movers.rest) <= _GARMENTS:
+    elif "colour" in senses and one.name == "person" and set(movers.rest) <= GARMENTS:
         garment = next((word for word in movers.rest if word != "wearing"), "clothes")
         text = colour_of(one.label, one.vector, case.models, garment).capitalize()
     else:
@@ -157,7 +153,6 @@ def _count(case: Case, movers: Movers, found: list[Sighting], moving: list[Sight
             notes.append(f"Not counted: {counted(distant, 'vehicle')} in the distance.")
     if movers.rest:
         thing = f"a {counts[0].name if counts else ''} {' '.join(movers.rest)}"
-        notes += [f"Only the first {MAX_LOOKED_AT} were looked at."] * (len(counts) > MAX_LOOKED_AT)
         doubted, counts = counts, _shown_to_be(case, counts, thing)
         if doubted and not counts:  # the small model misses much
             return replace(cited("", doubted[:MAX_LOOKED_AT]), found=False, status="unsure")
@@ -185,7 +180,7 @@ def _yes_no(
     elif "leaves" in senses:
         found = [sighting for sighting in found if sighting.has_left]
     elif found and movers.rest:
-        best = sorted(found, key=lambda sighting: -sighting.size)
+        best = _likeliest_first(case, found, f"a {found[0].name} {' '.join(movers.rest)}")
         return is_so(case, [sighting.as_evidence() for sighting in best])
     if not found:
         return _nothing(case, "No.")
@@ -223,7 +218,17 @@ def _beside(case: Case, movers: Movers) -> Reply | None:
 
 
 def _shown_to_be(case: Case, sightings: list[Sighting], thing: str) -> list[Sighting]:
-    return [s for s in sightings[:MAX_LOOKED_AT] if is_shown_to_be(case, s, thing)]
+    """Of many, the vision model sees only those whose crops are most like the thing."""
+    likeliest = sightings
+    if len(sightings) > MAX_LOOKED_AT:
+        likeliest = _likeliest_first(case, sightings, thing)[:MAX_LOOKED_AT]
+        case.notes.append(f"Of {len(sightings)}, the likeliest {MAX_LOOKED_AT} were looked at.")
+    return [s for s in sightings if s in likeliest and is_shown_to_be(case, s, thing)]
+
+
+def _likeliest_first(case: Case, sightings: list[Sighting], thing: str) -> list[Sighting]:
+    [wanted] = case.models.image_embedding.embed_texts([thing])
+    return sorted(sightings, key=lambda sighting: -float(sighting.vector @ wanted))
 
 
 def _stopped(sightings: list[Sighting]) -> list[Sighting]:

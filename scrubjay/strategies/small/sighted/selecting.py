@@ -54,6 +54,6 @@ def is_shown_to_be(case: Case, sighting: Sighting, thing: str) -> bool:
     raw = case.view.remember(
         sighting.frame_s,
         ["shows", models.name("vision"), ending, sighting.box],
-        lambda: yes_odds(models.vision, sighting.crop, [ending])[0],
+        lambda: yes_odds(models.vision, [sighting.crop], [ending])[0],
     )
     return models.scale("confirmation").probability(raw) > CONFIRMED
