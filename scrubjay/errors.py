@@ -17,5 +17,13 @@ class ModelError(ScrubjayError):
     """A model cannot be fetched, loaded or reached."""
 
 
+class ReplyError(ModelError):
+    """A model was reached, but its reply to this prompt cannot be used."""
+
+
+class LimitError(ModelError):
+    """A prompt is past a limit of the model's server. One within its `limits` may succeed."""
+
+
 class StoreError(ScrubjayError):
     """An index cannot be read or written."""

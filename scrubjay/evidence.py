@@ -118,6 +118,31 @@ class Citation(BaseModel):
         )
 
 
+class Claim(BaseModel):
+    """A sentence of an answer, with the places in the answer's `citations` that it rests on."""
+
+    text: str
+    citations: list[int] = []
+
+
+class Step(BaseModel):
+    """One thing that a model did on its way to an answer."""
+
+    action: str
+    arguments: dict[str, Any] = {}
+    thought: str = ""  # what it wrote beside the call
+    result: str = ""
+
+
+class Usage(BaseModel):
+    calls: int = 0
+    input_tokens: int = 0  # as far as the model reports them
+    output_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: count + getattr(other, name) for name, count in self})
+
+
 class Illustrated(BaseModel, ABC):
     """A text that shows with its moments as a contact sheet, in a notebook or as a page."""
 
@@ -146,6 +171,11 @@ class Answer(Illustrated):
     status: Status = "answered"
     citations: list[Citation] = []  # best first
     notes: list[str] = []  # gaps, damage, and tools that could not be consulted
+
+    # Under the agent strategy.
+    claims: list[Claim] = []
+    steps: list[Step] = []
+    usage: Usage | None = None
 
     @model_validator(mode="after")
     def _status_agrees(self) -> Self:

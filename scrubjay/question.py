@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from scrubjay.clock import format_time, format_wall
-from scrubjay.evidence import Answer, Citation
+from scrubjay.evidence import Answer, Citation, Evidence, Step
 from scrubjay.plan import Plan
 
 Relation = Literal["before", "after", "during"]
@@ -17,6 +17,7 @@ class Turn(BaseModel):
 
     videos: list[str]
     question: str
+    typed: str = ""  # the question before it was made to stand alone
     options: list[str] = []
     at_s: float | None = None
     since: str = ""
@@ -32,6 +33,7 @@ class Planned(BaseModel):
     question: str  # as it is put to each video
     plan: Plan
     joining: Joining | None = None  # None for a question of one video
+    is_led: bool = False  # by a model, which may go where the plan does not
     notes: list[str] = []
 
 
@@ -51,6 +53,7 @@ class MultiVideo(BaseModel):
     notes: list[str]
     total: int = 0  # the videos that the question covers
     answer: Answer | None = None  # if search alone gives it
+    others: list[Candidate] = []  # the rest of those videos, for a model that leads
 
 
 class Asked(BaseModel):
@@ -82,3 +85,24 @@ class Fusion(BaseModel):
     history_similarity: float
     composite: float
     depth: int  # pieces of history kept for each track; 0 is the latest event alone
+
+
+class Finding(BaseModel):
+    """Evidence as a leading model knows it. Its number is its place in the trail, from 1."""
+
+    evidence: Evidence
+    video: int = 0  # its place among the trail's videos
+    step: int = 0  # the latest step that found it, or 0 if it was there from the start
+    ask: str = ""  # of a frame, for the eyes of a model that has none
+    was_shown: bool = False
+
+
+class Trail(BaseModel):
+    """All that a leading model has done and found for one question."""
+
+    videos: list[Candidate]  # the first is the one that was asked first
+    findings: list[Finding] = []
+    steps: list[Step] = []  # one that has no result is still to be taken
+    rounds: int = 0  # the model's replies so far
+    reply: str | None = None  # its last word
+    is_cut: bool = False  # which ran out of tokens

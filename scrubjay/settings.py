@@ -43,6 +43,7 @@ class Settings(BaseSettings):
     profile: Literal["auto", "cpu", "gpu"] = "auto"
     device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
     threads: int | None = Field(default=None, ge=1)
+    model: Annotated[Model, NoDecode] = None  # for both the vision and the text role
     vision_model: Annotated[Model, NoDecode] = None
     text_model: Annotated[Model, NoDecode] = None
     image_embedding_model: Annotated[Model, NoDecode] = None
@@ -56,10 +57,13 @@ class Settings(BaseSettings):
     tracking_model: Annotated[Model, NoDecode] = None
     ranker_adapter: Path | None = None  # from `scrubjay train-ranker`
     # For a role that is filled by a server. Each key goes to its own server alone.
+    api_key: SecretStr | None = None
     vision_api_key: SecretStr | None = None
     text_api_key: SecretStr | None = None
     timeout_s: float = Field(default=120.0, gt=0)
     retries: int = Field(default=2, ge=0)
+    context_tokens: int | None = Field(default=None, ge=2048)  # None asks the model's server
+    max_steps: int | None = Field(default=None, ge=0, le=100)  # None for the model's own
     strategy: Literal["auto", "small", "agent", "published"] = "auto"
     planner: Literal["auto", "rules", "model"] = "auto"
 
@@ -142,14 +146,14 @@ class Settings(BaseSettings):
             value if not value or "://" in str(value) else str(Path(value).expanduser().absolute())
         )
 
-    @field_validator("vision_model", "text_model", "chroma_url", mode="before")
+    @field_validator("model", "vision_model", "text_model", "chroma_url", mode="before")
     @classmethod
     def _without_secrets(cls, value: Any) -> Any:
         """An address is recorded in indexes and reports."""
         if isinstance(value, str) and re.match(r"(?i)https?://[^#]*[@?]", value):
             raise InputError(
                 "A server's address cannot hold a password or a query. "
-                "Give a model server's key in vision_api_key or text_api_key."
+                "Give a model server's key in api_key."
             )
         return value
 
@@ -217,7 +221,7 @@ def _read_file(path: Path) -> dict[str, Any]:
             ]
         elif "://" not in str(value) and (
             name in ("home", "model_cache", "ranker_adapter", "archive", "camera_certificate")
-            or (name.endswith("_model") and Path(beside(value)).exists())
+            or (name.endswith("model") and Path(beside(value)).exists())
         ):
             values[name] = beside(value)
     return values

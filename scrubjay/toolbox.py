@@ -41,7 +41,7 @@ BUILT_IN = (
 )
 RESERVED = (
     "follow_up", "ensure_index", "decompose", "locate", "fuse", "answer", "look_again",
-    "next_video", "source",
+    "next_video", "think", "act", "source",
 )  # fmt: skip
 ENTRY_POINTS = "scrubjay.tools"
 DECODED = ("picture", "sound")

@@ -176,7 +176,7 @@ def talk(path, shots, lines=(), **options):
 @contextmanager
 def serving(port, *arguments, **options):
     """A program that listens on loopback, for as long as the block lasts."""
-    program = Path(sys.executable).with_name(arguments[0])
+    program = Path(sys.executable).parent / arguments[0]
     process = subprocess.Popen(
         [program, *map(str, arguments[1:])], start_new_session=True, **options
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
-from scrubjay.agents.toolkit import Time, Toolkit, Video, explaining
+from scrubjay.agents.toolkit import Pictures, Toolkit, explaining
 from scrubjay.api.access import Access
 from scrubjay.library import sources
 from scrubjay.settings import Settings
@@ -39,26 +39,20 @@ def langchain_tools(
     chosen = settings or Settings()
     toolkit = Toolkit(Access(given, chosen, streams=streams, urls=allow_urls))
 
-    def frames(video: Video, times: list[Time]) -> list[dict[str, str]]:
-        return [
-            block
-            for label, jpeg in toolkit.frames(video, times)
-            for block in (
-                {"type": "text", "text": label},
-                {
-                    "type": "image",
-                    "base64": base64.b64encode(jpeg).decode(),
-                    "mime_type": "image/jpeg",
-                },
-            )
-        ]
-
-    def index(path: str) -> dict[str, Any]:
-        return toolkit.index(path, lambda *_: None)
-
     return [
         _Tool.from_function(
             explaining(tool, ToolException), handle_tool_error=True, tracing=chosen.tracing
         )
-        for tool in toolkit.completed(frames, index)
+        for tool in toolkit.tools(_blocks)
+    ]
+
+
+def _blocks(pictures: Pictures) -> list[dict[str, str]]:
+    return [
+        block
+        for label, jpeg in pictures
+        for block in (
+            {"type": "text", "text": label},
+            {"type": "image", "base64": base64.b64encode(jpeg).decode(), "mime_type": "image/jpeg"},
+        )
     ]

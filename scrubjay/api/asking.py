@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scrubjay.addresses import scheme
 from scrubjay.errors import InputError
-from scrubjay.evidence import Answer
+from scrubjay.evidence import Answer, Step
 from scrubjay.ingest.files import Progress, quietly
 from scrubjay.library.scope import Day
 from scrubjay.library.sources import Videos, listed, local_file
-from scrubjay.settings import Settings
+from scrubjay.settings import Model, Settings
 from scrubjay.toolbox import Tools
 from scrubjay.tracing import stream_traced_if
 
@@ -21,7 +21,8 @@ REMEMBERED_MESSAGES = 8
 
 class Event(NamedTuple):
     """One of: "progress" with seconds done and in all, "citations" with the likeliest moments so
-    far, "text" with more of the answer, and last of all "state" with the graph's output."""
+    far, "step" with what a leading model does next, "text" with more of the answer, and
+    last of all "state" with the graph's output."""
 
     kind: str
     value: Any
@@ -37,6 +38,7 @@ class Conversation:
         since: Day = None,
         until: Day = None,
         settings: Settings | None = None,
+        model: Model = None,
         tools: Tools = (),
         graph: "Graph | None" = None,
         messages: Sequence[Any] = (),
@@ -44,6 +46,7 @@ class Conversation:
         from scrubjay.graph.ask import build_graph
 
         settings = settings or Settings()
+        settings = settings if model is None else settings.but(model=model)
         self.messages, self._tracing = list(messages), settings.tracing
         self._graph = graph or build_graph(settings, tools)
         # An address may hold a secret, which must stay out of the graph's state.
@@ -65,12 +68,15 @@ class Conversation:
         *,
         progress: Progress = quietly,
         on_text: Callable[[str], None] = lambda _: None,
+        on_step: Callable[[Step], None] = lambda _: None,
     ) -> Answer:
         for kind, value in self.events(question, options, at):
             if kind == "progress":
                 progress(*value)
             elif kind == "text":
                 on_text(value)
+            elif kind == "step":
+                on_step(Step(**value))
         return value["answer"]
 
     def events(
@@ -88,8 +94,8 @@ class Conversation:
                 yield Event("text", str(chunk[0].text))
             elif isinstance(chunk, dict) and "indexed_s" in chunk:
                 yield Event("progress", (chunk["indexed_s"], chunk["total_s"]))
-            elif isinstance(chunk, dict) and "citations" in chunk:
-                yield Event("citations", chunk["citations"])
+            elif isinstance(chunk, dict):
+                yield from (Event(k, chunk[k]) for k in ("citations", "step") if k in chunk)
         if "answer" not in state:
             raise InputError(
                 "A tool called interrupt(). To resume such a run, use build_graph with a checkpointer."
@@ -107,13 +113,20 @@ def ask(
     since: Day = None,
     until: Day = None,
     settings: Settings | None = None,
+    model: Model = None,
     tools: Tools = (),
     progress: Progress = quietly,
     on_text: Callable[[str], None] = lambda _: None,
+    on_step: Callable[[Step], None] = lambda _: None,
 ) -> Answer:
     """Answers from a file, an address, a named stream, a folder, or several of those.
 
-    What is new is indexed first. `on_text` gets the answer piece by piece as it is written.
+    What is new is indexed first. `on_text` gets the answer piece by piece as it is written, and
+    `on_step` each step that a leading model takes.
     """
-    conversation = Conversation(video, since=since, until=until, settings=settings, tools=tools)
-    return conversation.ask(question, options, at, progress=progress, on_text=on_text)
+    conversation = Conversation(
+        video, since=since, until=until, settings=settings, model=model, tools=tools
+    )
+    return conversation.ask(
+        question, options, at, progress=progress, on_text=on_text, on_step=on_step
+    )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from scrubjay.errors import ScrubjayError
+from scrubjay.errors import ModelError, ScrubjayError
 from scrubjay.index.catalog import disk_use
 from scrubjay.index.listing import indexes
 from scrubjay.models.hub import on_disk
@@ -58,19 +58,22 @@ def machine(settings: Settings) -> Machine:
 
 
 def checks(settings: Settings, *, download: bool = False) -> Iterator[Check]:
-    """Runs each role once. After a run with `download`, nothing needs the network."""
+    """Tries each role on one sample. After a run with `download`, nothing needs the network."""
     models = Models(settings)
     for role in ROLES:
-        began, name = time.perf_counter(), str(getattr(settings, f"{role}_model"))
+        began, name = time.perf_counter(), str(models.given(role))
         try:
             name = models.name(role)
-            named = isinstance(getattr(settings, f"{role}_model"), str | Path | None)
+            named = isinstance(models.given(role), str | Path | None)
             on_hub = named and role != "ocr" and not is_remote(name)
             source = name.removeprefix(OPENAI_WHISPER)
             if on_hub and not download and on_disk(source, role) is None:
                 yield Check(role, name, "not downloaded")
                 continue
-            models.try_out(role)
+            if not models.try_out(role):
+                raise ModelError(
+                    f"It runs, but gets an easy sample wrong. Check that it suits the {role} role."
+                )
         except ScrubjayError as error:
             yield Check(role, name, "failed", error=str(error))
         else:

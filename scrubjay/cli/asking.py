@@ -6,6 +6,7 @@ import typer
 
 from scrubjay.cli.terminal import (
     AsJson,
+    ModelName,
     Page,
     SettingsFile,
     Since,
@@ -16,6 +17,7 @@ from scrubjay.cli.terminal import (
     notes_last,
     say_json,
     show_answer,
+    show_step,
     typing_out,
 )
 from scrubjay.errors import InputError, ScrubjayError
@@ -40,24 +42,33 @@ def ask(
     until: Until = None,
     page: Page = None,
     as_json: AsJson = False,
+    model: ModelName = None,
     settings: SettingsFile = None,
 ) -> None:
     """Answer a question, citing the moments that the answer rests on."""
     from scrubjay.api.asking import Conversation
 
-    talk = Conversation(videos, since=since, until=until, settings=load_settings(settings))
+    talk = Conversation(
+        videos, since=since, until=until, settings=load_settings(settings, model=model)
+    )
     answer = _answer(talk, videos, question, option, at, as_json=as_json)
     if page:
         answer.save(page)
 
 
 def chat(
-    videos: Videos, since: Since = None, until: Until = None, settings: SettingsFile = None
+    videos: Videos,
+    since: Since = None,
+    until: Until = None,
+    model: ModelName = None,
+    settings: SettingsFile = None,
 ) -> None:
     """Ask question after question, each of which may follow up on the last."""
     from scrubjay.api.asking import Conversation
 
-    talk = Conversation(videos, since=since, until=until, settings=load_settings(settings))
+    talk = Conversation(
+        videos, since=since, until=until, settings=load_settings(settings, model=model)
+    )
     if typed := sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  gives input() editing and history
@@ -85,7 +96,9 @@ def _answer(
     as_json: bool,
 ) -> "Answer":
     with indexing_bar(videos) as progress, typing_out(enabled=not as_json) as on_text:
-        answer = talk.ask(question, options, at, progress=progress, on_text=on_text)
+        answer = talk.ask(
+            question, options, at, progress=progress, on_text=on_text, on_step=show_step
+        )
     if as_json:
         say_json(answer.model_dump(mode="json"))
     else:

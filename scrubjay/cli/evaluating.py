@@ -6,6 +6,7 @@ import typer
 
 from scrubjay.cli.terminal import (
     AsJson,
+    ModelName,
     Ray,
     SettingsFile,
     load_settings,
@@ -37,13 +38,14 @@ def evaluate(
     no_cache: Annotated[bool, typer.Option("--no-cache", help="For timings.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only check the suite.")] = False,
     as_json: AsJson = False,
+    model: ModelName = None,
     settings: SettingsFile = None,
 ) -> None:
     """Run a suite of questions, and report accuracy, evidence and time."""
     from scrubjay import evals
     from scrubjay.evals import summary
 
-    chosen = load_settings(settings, preset=preset, without=without)
+    chosen = load_settings(settings, model=model, preset=preset, without=without)
     shared: dict[str, Any] = {
         "video_root": video_root, "settings": chosen.but(cache=False) if no_cache else chosen,
         "kinds": kind or (), "split": split, "limit": limit, "sample": sample, "seed": seed,

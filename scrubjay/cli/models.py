@@ -4,7 +4,15 @@ from typing import Annotated
 
 import typer
 
-from scrubjay.cli.terminal import AsJson, SettingsFile, load_settings, progress_bars, say, say_json
+from scrubjay.cli.terminal import (
+    AsJson,
+    ModelName,
+    SettingsFile,
+    load_settings,
+    progress_bars,
+    say,
+    say_json,
+)
 
 
 def doctor(
@@ -12,12 +20,13 @@ def doctor(
         bool, typer.Option("--download", help="Fetch all, for offline use.")
     ] = False,
     as_json: AsJson = False,
+    model: ModelName = None,
     settings: SettingsFile = None,
 ) -> None:
     """Show the device, models and disk use, and run each model once."""
     from scrubjay.api.doctor import checks, machine
 
-    chosen = load_settings(settings)
+    chosen = load_settings(settings, model=model)
     here, done = machine(chosen), []
     tell = (lambda _: None) if as_json else say
     tell(

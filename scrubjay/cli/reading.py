@@ -7,6 +7,7 @@ import typer
 
 from scrubjay.cli.terminal import (
     AsJson,
+    ModelName,
     Page,
     SettingsFile,
     complain,
@@ -55,13 +56,18 @@ def export(
 
 
 def summarize(
-    video: Video, page: Page = None, as_json: AsJson = False, settings: SettingsFile = None
+    video: Video,
+    page: Page = None,
+    as_json: AsJson = False,
+    model: ModelName = None,
+    settings: SettingsFile = None,
 ) -> None:
     """Give a video's chapters and a summary."""
     from scrubjay.api import reading
 
     with indexing_bar([video]) as progress:
-        summary = reading.summarize(video, settings=load_settings(settings), progress=progress)
+        chosen = load_settings(settings, model=model)
+        summary = reading.summarize(video, settings=chosen, progress=progress)
     if as_json:
         say_json(summary.model_dump(mode="json"))
     else:

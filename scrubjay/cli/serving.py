@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from scrubjay.cli.terminal import SettingsFile, complain, load_settings
+from scrubjay.cli.terminal import ModelName, SettingsFile, complain, load_settings
 from scrubjay.extras import require
 
 AllowUrls = Annotated[bool, typer.Option("--allow-urls", help="Let callers name web addresses.")]
@@ -21,6 +21,7 @@ def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8765,
     allow_urls: AllowUrls = False,
+    model: ModelName = None,
     settings: SettingsFile = None,
 ) -> None:
     """Serve the web page and its HTTP interface."""
@@ -29,7 +30,7 @@ def serve(
     from scrubjay.api.access import Access
     from scrubjay.server import app
 
-    chosen = load_settings(settings)
+    chosen = load_settings(settings, model=model)
     access = Access(folders or [], chosen, streams=streams or (), urls=allow_urls, uploads=True)
     if not folders:
         complain("No folder was given, so the page shows only uploads and any --stream.")
@@ -43,6 +44,7 @@ def mcp(
     ] = None,
     streams: Streams = None,
     allow_urls: AllowUrls = False,
+    model: ModelName = None,
     settings: SettingsFile = None,
 ) -> None:
     """Give an agent Scrubjay's tools, over MCP on standard input and output."""
@@ -50,5 +52,5 @@ def mcp(
     from scrubjay.agents.mcp import build_server
     from scrubjay.api.access import Access
 
-    chosen = load_settings(settings)
+    chosen = load_settings(settings, model=model)
     build_server(Access(folders or None, chosen, streams=streams or (), urls=allow_urls)).run()

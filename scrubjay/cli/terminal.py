@@ -15,11 +15,17 @@ from scrubjay.clock import format_time
 from scrubjay.text import printable
 
 if TYPE_CHECKING:
-    from scrubjay.evidence import Answer, Citation
+    from scrubjay.evidence import Answer, Citation, Step
     from scrubjay.settings import Settings
 
 SettingsFile = Annotated[
     Path | None, typer.Option("--settings", help="A TOML file of settings.", metavar="FILE")
+]
+ModelName = Annotated[
+    str | None,
+    typer.Option(
+        "--model", help="A model to lead: a name, a folder or ADDRESS#NAME.", metavar="MODEL"
+    ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Since = Annotated[str | None, typer.Option(help="Recorded on or after.", metavar="DATE")]
@@ -83,6 +89,14 @@ def show_answer(answer: "Answer", *, named: bool = False) -> None:
     show_citations(answer.citations, named=named)
     for note in answer.notes:
         say(f"Note: {note}")
+    if usage := answer.usage:
+        tokens = f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out"
+        complain(f"{usage.calls} model call{'s' * (usage.calls != 1)}, {tokens}.")
+
+
+def show_step(step: "Step") -> None:
+    arguments = ", ".join(f"{name}={value}" for name, value in step.arguments.items())
+    complain(" ".join(f"{step.action}({arguments})".split())[: 2 * MAX_QUOTE])
 
 
 def show_citations(citations: Sequence["Citation"], *, named: bool) -> None:

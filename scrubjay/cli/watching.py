@@ -10,6 +10,7 @@ import typer
 
 from scrubjay.cli.terminal import (
     AsJson,
+    ModelName,
     SettingsFile,
     complain,
     load_settings,
@@ -42,6 +43,7 @@ def watch(
     record: Annotated[bool, typer.Option(help="Keep a rolling recording.")] = True,
     follow: Annotated[bool, typer.Option("--follow", help="The file is still growing.")] = False,
     as_json: AsJson = False,
+    model: ModelName = None,
     settings: SettingsFile = None,
 ) -> None:
     """Watch cameras or streams, and ask as they run."""
@@ -62,7 +64,7 @@ def watch(
             say(f"Alert at {found.clock}{place}: {found.condition}  {detail}", fg="yellow")
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    chosen, sessions = load_settings(settings), []
+    chosen, sessions = load_settings(settings, model=model), []
     with ExitStack() as stack:
         for source, own in zip_longest(sources, name or ()):
             session = Session(

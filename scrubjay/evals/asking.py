@@ -10,7 +10,7 @@ from typing import Any
 
 from scrubjay.addresses import shown
 from scrubjay.api.library import index_video
-from scrubjay.errors import InputError, MediaError
+from scrubjay.errors import InputError, MediaError, ReplyError
 from scrubjay.evals.benchmarks.longvideobench import cues
 from scrubjay.evals.marking import mark, recalled, rouge_1
 from scrubjay.evals.suite import Question, Result
@@ -48,7 +48,10 @@ class Evaluator:
                 messages = self._conversation(question)
                 began = time.perf_counter()
                 result = self._ask(question, messages)
-            except InputError as error:  # it was asked and got no answer, so it counts as wrong
+            except (
+                InputError,
+                ReplyError,
+            ) as error:  # it was asked and got no answer, so it counts as wrong
                 wrong = None if question.marking in ("none", "judge", "reference") else 0.0
                 result = Result(question=question, error=str(error), correct=wrong)
             result.video, result.seconds = shown(video), time.perf_counter() - began

@@ -16,7 +16,19 @@ _PACKAGES = (
     "scrubjay", "torch", "transformers", "faster-whisper", "ctranslate2", "rapidocr",
     "onnxruntime", "av", "langgraph",
 )  # fmt: skip
-_SHAPING = {"device", "planner", "language", "hints", "captions", "without", "preset", "cache"}
+_SHAPING = {
+    "device",
+    "planner",
+    "language",
+    "hints",
+    "captions",
+    "without",
+    "preset",
+    "cache",
+    "strategy",
+    "max_steps",
+    "context_tokens",
+}
 
 
 def recipe(suite: Suite, models: Models, tools: list[Tool], **more: Any) -> dict[str, Any]:

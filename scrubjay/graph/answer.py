@@ -8,6 +8,7 @@ from scrubjay.evidence import Answer
 from scrubjay.graph.follow_up import as_message
 from scrubjay.graph.state import AskState, Context, Update
 from scrubjay.graph.token_stream import TokenStream
+from scrubjay.models import meter
 from scrubjay.records import Span
 from scrubjay.strategies.case import Case
 from scrubjay.strategies.citing import as_answer
@@ -25,10 +26,15 @@ def answer(state: AskState, context: Context) -> Update:
     if result is None:
         return {"then": "look_again"}
     answers = [*state["answers"], result]
+    if several and context.strategy.is_led:  # it has been to every video that it wanted
+        result, several = result.model_copy(update={"notes": several.notes + result.notes}), None
     is_settled = several and several.joining == "first" and result.status == "answered"
     if several and not (is_settled or several.answer) and len(answers) < len(several.candidates):
         return {"answers": answers, "then": "next_video"}
     result = joined(several, answers) if several else result
+    spent = meter.reading()
+    result.notes = list(dict.fromkeys([*result.notes, *state["model_notes"], *spent.notes]))
+    result.usage = state["usage"] + spent.usage if context.strategy.is_led else None
     stream.say(result.text)
     message = as_message(result, state["turn"], stream.message_id)
     return {"answer": result, "then": END, "messages": [message]}
@@ -41,7 +47,7 @@ def _of_this_video(state: AskState, context: Context, say: Callable[[str], None]
     with context.view(asked) as view:
         case = Case(
             asked, state["plan"], Span(*state["span"]), state["evidence"], context.index(asked),
-            view, context.models, method, is_last_look, say,
+            view, context.models, method, is_last_look, say, trail=state["trail"],
         )  # fmt: skip
         reply = context.strategy.answer(case)
     if reply is None:

@@ -2,12 +2,25 @@
 
 from langgraph.checkpoint.serde import _msgpack
 
-from scrubjay.evidence import Answer, Citation, Evidence
+from scrubjay.evidence import Answer, Citation, Evidence, Usage
 from scrubjay.plan import Plan
-from scrubjay.question import Asked, Fusion, MultiVideo, Planned, Turn
+from scrubjay.question import Asked, Fusion, MultiVideo, Planned, Trail, Turn
 from scrubjay.records import Box
 
-_TYPES = (Answer, Asked, Box, Citation, Evidence, Fusion, MultiVideo, Plan, Planned, Turn)
+_TYPES = (
+    Answer,
+    Asked,
+    Box,
+    Citation,
+    Evidence,
+    Fusion,
+    MultiVideo,
+    Plan,
+    Planned,
+    Trail,
+    Turn,
+    Usage,
+)
 _OF_FORMAT_1 = {("scrubjay.graph.state", name) for name in ("Across", "Asked", "Fusion", "Turn")}
 
 

@@ -14,8 +14,11 @@ def decompose(state: AskState, context: Context) -> Update:
         turn.question, turn.options, context.consulted, models,
         live=turn.at_s is not None or len(streams) == len(turn.videos),
         wall=any(stream.origin is not None for stream in streams.values()),
+        is_led=context.strategy.is_led,
     )  # fmt: skip
     tools = [tool.name for tool in context.consulted]
     plan = context.strategy.complete(planned.plan, turn.question, tools)
-    joining = joining_of(turn, planned) if several else None
+    joining = None
+    if several:  # a model that leads starts from the likeliest video, and moves on by itself
+        joining = "first" if context.strategy.is_led else joining_of(turn, planned)
     return {"planned": planned.model_copy(update={"plan": plan, "joining": joining}), "plan": plan}

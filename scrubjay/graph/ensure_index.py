@@ -1,11 +1,9 @@
 """The nodes that choose the video to ask, and bring its index as far as the question needs."""
 
-from langgraph.config import get_stream_writer
 from langgraph.types import Overwrite
 
 from scrubjay.errors import InputError
-from scrubjay.graph.state import AskState, Context, Update
-from scrubjay.ingest.files import Progress
+from scrubjay.graph.state import AskState, Context, Update, streamed_progress
 from scrubjay.library.opening import open_video
 from scrubjay.library.scope import Period, named
 from scrubjay.question import Candidate
@@ -20,7 +18,7 @@ def ensure_index(state: AskState, context: Context) -> Update:
         raise InputError("`at` is a time in one video. Give one, and no dates.")
     period = Period.of(turn.since, turn.until)
     scope = named(turn.videos, period, context.indexer, streamed_progress())
-    several = shortlist(turn, planned, scope, models)
+    several = shortlist(turn, planned, scope, models, is_led=context.strategy.is_led)
     return _open(state, several.candidates[0], context) | {"multi_video": several}
 
 
@@ -30,14 +28,15 @@ def next_video(state: AskState, context: Context) -> Update:
     return _open(state, several.candidates[len(state["answers"])], context)
 
 
-def streamed_progress() -> Progress:
-    write = get_stream_writer()
-    return lambda done_s, total_s: write({"indexed_s": done_s, "total_s": total_s})
-
-
 def _open(state: AskState, candidate: Candidate, context: Context) -> Update:
     asked, failures = open_video(
         state["turn"], state["planned"], candidate, context.indexer, streamed_progress()
     )
     # The next question, or the next video, must not inherit these.
-    return {"asked": asked, "looks": 1, "found": Overwrite({}), "failures": Overwrite(failures)}
+    return {
+        "asked": asked,
+        "looks": 1,
+        "trail": None,
+        "found": Overwrite({}),
+        "failures": Overwrite(failures),
+    }

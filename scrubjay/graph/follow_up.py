@@ -19,7 +19,7 @@ from scrubjay.question import Turn
 
 MAX_HISTORY = 4
 _ECHO = {"from": "question"}  # marks a message that only records the `question` input
-_MOMENT = {"video", "start_s", "end_s", "track", "text", "frame_s"}
+_MOMENT = {"video", "start_s", "end_s", "track", "text", "frame_s", "clock"}
 _NAMES_VIDEO = re.compile(r"\s*(.{1,1000}?)(?::\s|\n)\s*(.+)", re.DOTALL)
 
 
@@ -43,6 +43,7 @@ def follow_up(state: AskState, context: Context) -> Update:
     turn = Turn(
         videos=videos,
         question=question,
+        typed=question,
         options=checked_options(given.get("options")),
         at_s=None if at is None or at == "" else parse_time(at),
         since=str(given.get("since") or ""),

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from scrubjay.errors import InputError
 from scrubjay.graph.ask import Graph
-from scrubjay.graph.ensure_index import streamed_progress
+from scrubjay.graph.state import streamed_progress
 from scrubjay.index import catalog
 from scrubjay.index.video import VideoIndex
 from scrubjay.scale.sharing import SharingIndexer

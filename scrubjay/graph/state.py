@@ -1,24 +1,29 @@
 """What flows through the ask graph: times and references, never pixels."""
 
 import operator
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any, NotRequired
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import EphemeralValue
+from langgraph.config import get_stream_writer
 from langgraph.graph.message import add_messages
 from typing_extensions import TypedDict  # typing's gives Studio no schema on Python 3.11
 
-from scrubjay.evidence import Answer, Evidence
+from scrubjay.evidence import Answer, Evidence, Usage
 from scrubjay.index.video import VideoIndex
 from scrubjay.index.view import View
+from scrubjay.ingest.files import Progress
 from scrubjay.library.indexing import Indexer
 from scrubjay.method import Method
 from scrubjay.models.registry import Models
+from scrubjay.operations import OpenVideo
 from scrubjay.plan import Plan
-from scrubjay.question import Asked, Fusion, MultiVideo, Planned, Turn
+from scrubjay.question import Asked, Fusion, MultiVideo, Planned, Trail, Turn
 from scrubjay.scale.sharing import SharingIndexer
+from scrubjay.strategies.agent import led_method
 from scrubjay.strategies.protocol import Strategy
 from scrubjay.toolbox import observers
 from scrubjay.tooling.base import Tool
@@ -61,7 +66,10 @@ class AskState(AskInput, AskOutput, total=False):  # type: ignore[misc]
     found: Annotated[dict[str, list[Evidence]], operator.or_]  # by tool
     failures: Annotated[dict[str, str], operator.or_]
     looks: int
-    then: str  # the node that follows `answer`
+    trail: Trail | None  # of a model that leads
+    usage: Annotated[Usage, operator.add]
+    model_notes: Annotated[list[str], operator.add]
+    then: str  # the node that follows `answer` or `think`
 
 
 Update = dict[str, Any]
@@ -78,7 +86,8 @@ class Context:
 
     @property
     def method(self) -> Method:
-        return self.models.settings.method
+        method = self.models.settings.method
+        return led_method(method) if self.strategy.is_led else method
 
     @property
     def indexer(self) -> Indexer:
@@ -94,3 +103,16 @@ class Context:
         return self.index(asked).view(
             models.embed_text, asked.now_s, cache=models.settings.cache, from_s=asked.from_s
         )
+
+    @contextmanager
+    def opened(self, asked: Asked) -> Iterator[OpenVideo]:
+        with self.view(asked) as view:
+            yield OpenVideo(
+                self.index(asked), view, self.models, self.tools, self.method, streamed_progress(),
+                may_index=not asked.is_partial,
+            )  # fmt: skip
+
+
+def streamed_progress() -> Progress:
+    write = get_stream_writer()
+    return lambda done_s, total_s: write({"indexed_s": done_s, "total_s": total_s})

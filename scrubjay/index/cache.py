@@ -32,9 +32,10 @@ class Cache:
             found.rows("INSERT OR REPLACE INTO found VALUES (?, ?, ?)", [digest, time_s, value])
             return json.loads(value)
 
-    def link(self, time_s: float, jpeg: bytes) -> str:
-        """A file: URI at which a frame can be opened from a trace."""
-        path = self._folder / "frames" / f"{time_s:.2f}.jpg"
+    def link(self, time_s: float, jpeg: bytes, *, is_stored: bool = True) -> str:
+        """A file: URI at which a frame can be opened from a trace. Others may be crops of it."""
+        variant = "" if is_stored else f"_{hashlib.sha256(jpeg).hexdigest()[:12]}"
+        path = self._folder / "frames" / f"{time_s:.2f}{variant}.jpg"
         require_index(self._index_path)
         with explained(path):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -47,7 +48,7 @@ class Cache:
         with self._open() as found:
             found.rows("DELETE FROM found WHERE time_s < ?", [time_s])
         for path in (self._folder / "frames").glob("*.jpg"):
-            if float(path.stem) < time_s:
+            if float(path.stem.partition("_")[0]) < time_s:
                 path.unlink(missing_ok=True)
 
     def _open(self) -> Database:

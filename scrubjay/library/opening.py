@@ -19,7 +19,6 @@ from scrubjay.library.indexing import Indexer
 from scrubjay.library.scope import Period
 from scrubjay.library.sources import is_folder, local_file
 from scrubjay.models.registry import Models
-from scrubjay.plan import Plan
 from scrubjay.question import Asked, Candidate, Planned, Turn
 
 NAMED_TIME_REACH_S = 15.0
@@ -53,7 +52,7 @@ def open_video(
     else:
         path = local_file(video, home)
         video = str(path) if scheme(video) else video  # an address may hold a secret
-        key, place, failures = _file(path, planned.plan, turn.at_s, indexer, progress)
+        key, place, failures = _file(path, planned, turn.at_s, indexer, progress)
     now_s = min(place["now_s"], candidate.end_s)
     if now_s < place["now_s"]:  # "yesterday" is still counted from the real present
         place["behind_s"] = place.get("behind_s", 0.0) + place["now_s"] - now_s
@@ -64,11 +63,17 @@ def open_video(
 
 
 def _file(
-    path: Path, plan: Plan, at_s: float | None, indexer: Indexer, progress: Progress
+    path: Path, planned: Planned, at_s: float | None, indexer: Indexer, progress: Progress
 ) -> Opened:
+    plan = planned.plan
     until_s, when = math.inf if at_s is None else at_s, plan.when
     names_a_time = when.kind == "clock" and not when.from_end and plan.goal == "scene"
-    if at_s is None and names_a_time and indexer.models.settings.method.locate:
+    if (
+        at_s is None
+        and names_a_time
+        and not planned.is_led
+        and indexer.models.settings.method.locate
+    ):
         until_s = when.end_s + NAMED_TIME_REACH_S
     indexed = indexer.one(path, progress, until_s=until_s)
     length_s = indexed.duration_s or math.inf

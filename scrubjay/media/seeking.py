@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -44,7 +45,8 @@ def _shown(decoder: Decoder, times_s: Sequence[float]) -> Iterator[Picture | Non
 
 def _has_one_clock(container: InputContainer, length_s: float) -> bool:
     """Where recordings were joined, or the clock wrapped, a timestamp does not say where it is."""
-    if not int(container.format.flags) & Flags.ts_discont.value:
+    flags: Any = container.format.flags
+    if not flags & Flags.ts_discont.value:
         return True
     return abs((container.duration or 0) / av.time_base - length_s) < MISSING_S
 

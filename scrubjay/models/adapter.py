@@ -9,6 +9,7 @@ import torch
 from PIL.Image import Image
 from safetensors.torch import load_file, save_file
 
+from scrubjay.errors import ModelError
 from scrubjay.extras import require
 from scrubjay.models.engines.vlm_families import family_of
 from scrubjay.models.hub import ADAPTER_WEIGHTS
@@ -26,7 +27,11 @@ class Student:
 
     def __init__(self, folder: Path, name: str, runtime: Runtime, seed: int) -> None:
         self._peft = require("peft", "train")
-        self._vlm = family_of(folder, name, "vision")(folder, replace(runtime, training=True))
+        if (family := family_of(folder)) is None:
+            raise ModelError(
+                f"An adapter can be trained for SmolVLM or Qwen3-VL, and not for {folder}."
+            )
+        self._vlm = family(folder, replace(runtime, training=True))
         torch.manual_seed(seed)
         config = self._peft.LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules=self._targets())
         self._model = self._peft.get_peft_model(self._vlm.model, config)

@@ -10,6 +10,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from pydantic import SecretStr
+
 from scrubjay.errors import ModelError
 from scrubjay.models import roles
 from scrubjay.models.calibration import DEFAULTS, TABLES, Scale, Score
@@ -21,7 +23,8 @@ from scrubjay.models.parse import ENCODER, Parser
 from scrubjay.models.probes import PROBES
 from scrubjay.models.profiles import Profile, choose_profile
 from scrubjay.models.remote import connect, full_name, is_remote
-from scrubjay.records import SAMPLE_RATE, Floats, Sound, Span
+from scrubjay.models.trials import TRIALS
+from scrubjay.records import Floats
 from scrubjay.settings import Settings
 
 ROLES = (
@@ -29,6 +32,7 @@ ROLES = (
     "speech", "ocr", "detection", "tracking",
 )  # fmt: skip
 
+WRITERS = ("vision", "text")  # the roles that a chat model can fill
 OPENAI_WHISPER = "openai-whisper:"
 
 _loaded: dict[tuple[object, ...], Any] = {}  # one copy of a model serves every graph
@@ -52,9 +56,8 @@ class Models:
     def name(self, role: str) -> str:
         """What identifies the role's model in a track's recipe and in the cache."""
         chosen = self._chosen(role)
-        if role in ("vision", "text") and is_remote(chosen):
-            key = getattr(self.settings, f"{role}_api_key")
-            return full_name(chosen, key, self.settings.timeout_s)
+        if role in WRITERS and is_remote(chosen):
+            return full_name(chosen, self._key(role), self.settings.timeout_s)
         if isinstance(chosen, str | Path):
             folder = Path(chosen).expanduser()
             return str(folder.resolve() if folder.exists() else chosen)
@@ -68,7 +71,24 @@ class Models:
 
     @property
     def vision(self) -> roles.Generator:
-        return self._generator("vision")
+        """In place of one that reads only text, the profile's own."""
+        model = self._generator("vision")
+        return self._eyes() if roles.limits_of(model).max_images == 0 else model
+
+    @cached_property
+    def leading_role(self) -> str:
+        """Whose model leads the agent strategy. One that the user named comes before a default."""
+        named = [role for role in WRITERS if self.given(role) is not None]
+        return next((r for r in named if self.card(r).capable), next(iter(named), "vision"))
+
+    @property
+    def leader(self) -> roles.Generator:
+        return self._generator(self.leading_role)
+
+    def given(self, role: str) -> Any:
+        """What the settings name for a role, if anything."""
+        own = getattr(self.settings, f"{role}_model")
+        return self.settings.model if own is None and role in WRITERS else own
 
     @property
     def grader(self) -> roles.Generator:
@@ -198,34 +218,15 @@ class Models:
     def warm_up(self, role: str) -> None:
         """Loads a role and runs it once, since a model's first call is several times slower."""
         model = getattr(self, role)
-        remote = role in ("vision", "text") and not isinstance(
-            model, roles.Reviser
-        )  # it may charge
-        if not remote and role not in _OWN_LOCKS:
+        may_charge = role in WRITERS and not isinstance(model, roles.Reviser)
+        if not may_charge and role not in _OWN_LOCKS:
             self.try_out(role)
 
-    def try_out(self, role: str) -> None:
-        import numpy as np
-        from PIL import Image
-
-        blank, model = Image.new("RGB", (320, 240)), getattr(self, role)
-        silence = Sound(0.0, np.zeros(SAMPLE_RATE, np.float32))
-        line = np.array([(0, 0), (320, 0), (320, 48), (0, 48)], np.float32)
-        calls: dict[str, Callable[[], object]] = {
-            "vision": lambda: model.generate([blank, "Hello."], max_tokens=1),
-            "text": lambda: model.generate(["Hello."], max_tokens=1),
-            "image_embedding": lambda: (model.embed_images([blank]), model.embed_texts(["a"])),
-            "text_embedding": lambda: model.embed(["a"]),
-            "relevance": lambda: model.relevance("a", ["b"]),
-            "reader": lambda: model.extract("a", ["b"]),
-            "entailment": lambda: model.judge(["a"], ["b"]),
-            "speech": lambda: model.transcribe(silence, [[Span(0.0, 1.0)]], "en", ""),
-            "ocr": lambda: (model.find(blank, 1.0), model.read(blank, [line])),
-            "detection": lambda: model.detect(blank, ["a"]),
-            "tracking": lambda: model.find(blank),
-        }
+    def try_out(self, role: str) -> bool:
+        """Whether its model gets one easy sample right."""
+        model = getattr(self, role)
         with explained_load(self.name(role), role):
-            calls[role]()
+            return bool(TRIALS[role](model))
 
     def forget(self) -> None:
         """Drops what the loaded models remember of earlier frames and texts."""
@@ -246,8 +247,16 @@ class Models:
         return composed(fit_of_named(probe, name, cache, lambda: getattr(self, role)), default)
 
     def _chosen(self, role: str) -> Any:
-        chosen = getattr(self.settings, f"{role}_model")
-        return getattr(self.profile, role) if chosen is None else chosen
+        return getattr(self.profile, role) if (given := self.given(role)) is None else given
+
+    def _key(self, role: str) -> SecretStr | None:
+        """`api_key` is for the server that `model` names, and goes to no other."""
+        settings = self.settings
+        is_shared = getattr(settings, f"{role}_model") is None
+        return getattr(settings, f"{role}_api_key") or (settings.api_key if is_shared else None)
+
+    def _eyes(self) -> roles.Generator:
+        return Models(self.settings.model_copy(update={"model": None, "vision_model": None})).vision
 
     def _get(self, role: str, load: Callable[[str], Any], kind: str = "") -> Any:
         chosen = self._chosen(role)
@@ -282,21 +291,23 @@ class Models:
                 from scrubjay.models.engines.writers import Writer
 
                 return Writer(folder, self.runtime())
+            from scrubjay.models.engines.templated import Templated
             from scrubjay.models.engines.vlm_families import family_of
 
-            return family_of(folder, name, role)(folder, self.runtime())
+            return (family_of(folder) or Templated)(folder, self.runtime())
 
         chosen, settings = self._chosen(role), self.settings
+        local = settings.profile, settings.device, self.threads, settings.tracing  # for its eyes
         if is_remote(chosen):
-            key = getattr(settings, f"{role}_api_key")
-            reach = self.name(role), key, settings.timeout_s, settings.retries, settings.tracing
-            return _once(reach, lambda: connect(*reach))
+            name, key = self.name(role), self._key(role)
+            reach = name, key, settings.timeout_s, settings.retries, settings.context_tokens, *local
+            return _once(reach, lambda: connect(name, key, settings, self._eyes))
         if hasattr(chosen, "with_structured_output"):
             from scrubjay.models.engines.chat import Chat
 
             return _once(
-                (id(chosen), settings.tracing),
-                lambda: Chat(chosen, self.name(role), tracing=settings.tracing),
+                (id(chosen), *local),
+                lambda: Chat(chosen, self.name(role), self._eyes, tracing=settings.tracing),
             )
         return self._get(role, load, kind="generator")
 

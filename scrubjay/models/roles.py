@@ -1,7 +1,7 @@
 """What tools may ask of a model. Any object with a role's methods can fill it."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from PIL.Image import Image
 
@@ -29,6 +29,31 @@ class Streamer(Protocol):
 class Weigher(Protocol):
     def weigh(self, prompt: Prompt, max_tokens: int) -> tuple[str, list[float]]:
         """As `generate`, with the probability that it gave each token, in any letter case."""
+
+
+class Limits(NamedTuple):
+    """What a model, or its server, is known to take. A generator may have these as `limits`."""
+
+    context_tokens: int | None = None
+    max_images: int | None = None  # 0 if it reads only text
+    calls_tools: bool = False
+    thinks: bool = False  # at length, before it replies
+
+
+def limits_of(model: object) -> Limits:
+    return getattr(model, "limits", Limits())
+
+
+class Called(NamedTuple):
+    text: str
+    calls: Sequence[tuple[str, Any]] = ()  # each tool's name and its arguments
+    is_cut: bool = False  # it ran out of tokens
+
+
+@runtime_checkable
+class Caller(Protocol):
+    def call(self, prompt: Prompt, tools: Sequence[dict[str, Any]], max_tokens: int) -> Called:
+        """Each tool has a `name`, a `description` and a JSON schema of its `parameters`."""
 
 
 class Revision(NamedTuple):

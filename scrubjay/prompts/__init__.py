@@ -12,7 +12,7 @@ def render(name: str, **values: Any) -> str:
 def _environment() -> Any:
     import jinja2
 
-    from scrubjay.clock import format_time
+    from scrubjay.clock import format_time, format_wall
 
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("scrubjay", "prompts"),
@@ -20,4 +20,5 @@ def _environment() -> Any:
         trim_blocks=True,
     )
     environment.filters["clock"] = format_time
+    environment.filters["wall"] = format_wall
     return environment

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from PIL.Image import Image
 
-from scrubjay.evidence import CHAPTERS, Evidence, Status
+from scrubjay.evidence import CHAPTERS, Citation, Claim, Evidence, Status
 from scrubjay.index.video import VideoIndex
 from scrubjay.index.view import View
 from scrubjay.method import Method
 from scrubjay.models.registry import Models
 from scrubjay.plan import Plan
-from scrubjay.question import Asked
+from scrubjay.question import Asked, Trail
 from scrubjay.records import Span
 from scrubjay.text import terms
 
@@ -29,6 +29,7 @@ class Case:
     is_last_look: bool  # this is the second pass over the evidence, or there will be none
     say: Callable[[str], None]  # takes the answer so far
     notes: list[str] = field(default_factory=list)  # for the answer, whichever way it is reached
+    trail: Trail | None = None  # of the model that led
 
     @property
     def options(self) -> list[str]:
@@ -73,3 +74,6 @@ class Reply:
     unsure: bool = False  # a second look may do better
     notes: Sequence[str] = ()
     cites_all: bool = False  # each piece of `used` is part of the answer
+    # From a model that names its evidence, which may be of several videos.
+    citations: Sequence[Citation] = ()
+    claims: Sequence[Claim] = ()

@@ -27,7 +27,7 @@ def as_answer(
     )
     notes += [f"The {tool} tool could not be consulted: {why}" for tool, why in failures.items()]
     if reply.found or (reply.text and reply.status == "not_found"):
-        text = reply.text if option is None else asked.options[option]
+        text = asked.options[option] if option is not None and reply.found else reply.text
     elif failures:
         text = f"No answer was found, but {' and '.join(failures)} could not be consulted."
     else:
@@ -41,8 +41,10 @@ def as_answer(
         choice=None if option is None else LETTERS[option],
         found=reply.found,
         status=reply.status,
-        citations=cite(used, asked.video, case.index),
+        citations=list(reply.citations) or cite(used, asked.video, case.index),
         notes=notes,
+        claims=list(reply.claims),
+        steps=case.trail.steps if case.trail else [],
     )
 
 

@@ -14,9 +14,11 @@ MAX_REWRITE_TOKENS = 96
 Memory = dict[str, Any]  # what an answer's message carries; empty for one that is not ours
 
 
-def standing_alone(turn: Turn, memories: list[Memory], models: Models) -> Turn | None:
-    """None if it does already."""
-    question, relation = _resolved(turn, models, found=memories[0].get("found", True))
+def standing_alone(
+    turn: Turn, memories: list[Memory], models: Models, *, rewrites: bool
+) -> Turn | None:
+    """None if it does already. With `rewrites`, the text model words it."""
+    question, relation = _resolved(turn, models, memories[0].get("found", True), rewrites)
     if (question, relation) == (turn.question, None):
         return None
     moves = relation in ("before", "after")  # which it can do past a turn that found nothing
@@ -27,10 +29,10 @@ def standing_alone(turn: Turn, memories: list[Memory], models: Models) -> Turn |
     return turn.model_copy(update=follows)
 
 
-def _resolved(turn: Turn, models: Models, *, found: bool) -> Resolved:
+def _resolved(turn: Turn, models: Models, found: bool, rewrites: bool) -> Resolved:
     asked, answered = turn.history[-1]
     resolved = resolve(turn.question, asked, answered if found else "", models.parser)
-    if not models.card("text").capable or relation_of(models.parser.parse(turn.question)):
+    if not rewrites or relation_of(models.parser.parse(turn.question)):
         return resolved
     prompt = render("follow_up", history=turn.history, question=turn.question)
     written = " ".join(printable(models.text.generate([prompt], MAX_REWRITE_TOKENS)).split())

@@ -27,7 +27,9 @@ PREFERRED = 0.25  # added to the score of the kind of evidence that the question
 _BEST_FIRST: tuple[Status, ...] = ("answered", "quoted", "unsure", "not_found")
 
 
-def shortlist(turn: Turn, planned: Planned, scope: Scope, models: Models) -> MultiVideo:
+def shortlist(
+    turn: Turn, planned: Planned, scope: Scope, models: Models, *, is_led: bool
+) -> MultiVideo:
     if not scope.members:
         causes = " ".join(scope.notes[:MAX_NOTES])
         raise InputError(causes or "None of the videos was recorded between those dates.")
@@ -36,7 +38,8 @@ def shortlist(turn: Turn, planned: Planned, scope: Scope, models: Models) -> Mul
         notes.append(
             f"{len(scope.notes) - MAX_NOTES} more videos have faults; see `scrubjay index`."
         )
-    members = _in_question(turn, planned, scope.members, notes)
+    every = scope.members
+    members = _in_question(turn, planned, every, [] if is_led else notes)
     scope, total, answer = replace(scope, members=members, notes=notes), len(members), None
     if joining == "names":
         answer = _names(plan, planned.question, scope, models)
@@ -54,9 +57,12 @@ def shortlist(turn: Turn, planned: Planned, scope: Scope, models: Models) -> Mul
         if joining != "first" and len(members) < total:
             notes.append(f"Only {len(members)} of {total} videos were read. Name fewer, or a date.")
     candidates = list(map(_candidate, members))
+    keys = {candidate.key for candidate in candidates}
+    others = [_candidate(m) for m in every if is_led and m.index.key not in keys]
     return MultiVideo(
-        joining=joining, candidates=candidates, notes=notes, total=total, answer=answer
-    )
+        joining=joining, candidates=candidates, notes=notes, total=total, answer=answer,
+        others=others,
+    )  # fmt: skip
 
 
 def _candidate(member: Member) -> Candidate:
@@ -113,7 +119,7 @@ def _names(plan: Plan, question: str, scope: Scope, models: Models) -> Answer:
         for score, match in found
         for citation in cite([as_evidence(match, score)], match.video, indexes[match.key])
     ]
-    names = _short_names([member.video for member in scope.members])
+    names = short_names([member.video for member in scope.members])
     listed = ", ".join(names[citation.video] for citation in citations)
     if sure:
         return Answer(text=listed, found=True, citations=citations)
@@ -126,7 +132,7 @@ def _names(plan: Plan, question: str, scope: Scope, models: Models) -> Answer:
 def joined(several: MultiVideo, answers: Sequence[Answer]) -> Answer:
     if several.answer:
         return several.answer.model_copy(update={"notes": several.notes})
-    names = _short_names([candidate.video for candidate in several.candidates])
+    names = short_names([candidate.video for candidate in several.candidates])
     named = [(names[c.video], a) for c, a in zip(several.candidates, answers, strict=False)]
     found = [(name, answer) for name, answer in named if answer.found]
     notes = several.notes + [f"{name}: {note}" for name, answer in named for note in answer.notes]
@@ -153,7 +159,7 @@ def joined(several: MultiVideo, answers: Sequence[Answer]) -> Answer:
     return Answer(text=text, found=True, status=best.status, citations=citations, notes=notes)
 
 
-def _short_names(videos: Sequence[str]) -> dict[str, str]:
+def short_names(videos: Sequence[str]) -> dict[str, str]:
     """Each file's name, or its path where two have the same."""
     counts = Counter(PurePath(video).name for video in videos)
     return {v: PurePath(v).name if counts[PurePath(v).name] == 1 else v for v in videos}

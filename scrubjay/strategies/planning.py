@@ -24,22 +24,26 @@ def plan_question(
     *,
     live: bool,
     wall: bool,
+    is_led: bool,
 ) -> Planned:
-    """With `wall`, the video has times of day. With `live`, it has a present."""
+    """With `wall`, the video has times of day. With `live`, it has a present.
+
+    Where a model leads, the plan only finds it some evidence to start from, and is not worth a call.
+    """
     if models.settings.method.as_typed and not models.settings.method.routing:
         return Planned(question=question, plan=Plan(queries=[question]))
     planner, notes = models.settings.planner, []
-    if planner == "model" or (planner == "auto" and models.card("text").capable):
+    if planner == "model" or (planner == "auto" and not is_led and models.card("text").capable):
         try:
             plan = _by_model(models, question=question, options=options, tools=tools, live=live)
-            return Planned(question=question, plan=plan)
+            return Planned(question=question, plan=plan, is_led=is_led)
         except ScrubjayError:
             raise
         except ValueError:  # bad JSON, or a plan that breaks the schema
             notes = ["The text model wrote no usable plan, so the parser planned this question."]
     names = [tool.name for tool in tools]
     plan = plan_by_parser(question, options, names, models.parser, live=live, wall=wall)
-    return Planned(question=question, plan=plan, notes=notes)
+    return Planned(question=question, plan=plan, is_led=is_led, notes=notes)
 
 
 def requesting(plan: Plan, tools: Iterable[str], request: str) -> Plan:
@@ -56,13 +60,14 @@ def with_what_it_implies(plan: Plan, question: str) -> Plan:
 
 
 def _by_model(models: Models, **values: object) -> Plan:
-    model = models.text
-    if hasattr(model, "fill"):
-        plan = model.fill([render("plan", schema=None, **values)], Plan)
-    else:
-        schema = json.dumps(Plan.model_json_schema(), separators=(",", ":"))
-        reply = model.generate([render("plan", schema=schema, **values)], MAX_PLAN_TOKENS)
-        plan = Plan.model_validate_json(reply[reply.find("{") : reply.rfind("}") + 1])
+    model, schema = models.text, Plan.model_json_schema()
+    # A server may hold a reply to the schema without ever showing the model its descriptions.
+    prompt = [render("plan", schema=json.dumps(schema, separators=(",", ":")), **values)]
+    fill = getattr(model, "fill", None)
+    reply = (
+        fill(prompt, schema, MAX_PLAN_TOKENS) if fill else model.generate(prompt, MAX_PLAN_TOKENS)
+    )
+    plan = Plan.model_validate_json(reply[reply.find("{") : reply.rfind("}") + 1])
     if not plan.requests:
         raise ValueError("The plan asks nothing of any tool.")
     if not plan.queries and plan.goal != "scene":

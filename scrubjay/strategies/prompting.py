@@ -20,7 +20,7 @@ ROTATIONS = 4
 
 
 def with_everything(case: Case) -> Reply:
-    """One prompt with all the evidence: for capable models, and as the published methods do."""
+    """One prompt with all the evidence: as the published methods do."""
     frames = sorted(case.frames, key=lambda e: e.start_s)
     words = sorted(case.words, key=lambda e: e.start_s)
     used = sorted([*case.frames, *case.words], key=lambda e: -e.score)

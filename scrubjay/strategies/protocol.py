@@ -10,6 +10,10 @@ from scrubjay.strategies.follow_ups import Memory
 
 
 class Strategy(Protocol):
+    @property
+    def is_led(self) -> bool:
+        """Whether a model thinks and acts between the fused evidence and `answer`."""
+
     def follow_up(self, turn: Turn, memories: list[Memory]) -> Turn:
         """The turn, able to stand without the earlier ones. `memories` has the latest first."""
 

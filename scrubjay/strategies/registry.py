@@ -21,7 +21,7 @@ def strategy_name(models: Models) -> str:
         return settings.strategy
     if not settings.method.routing:
         return "published"
-    return "agent" if models.card("vision").capable else "small"
+    return "agent" if models.card(models.leading_role).capable else "small"
 
 
 def choose_strategy(models: Models) -> Strategy:

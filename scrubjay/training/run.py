@@ -71,7 +71,7 @@ def train_ranker(
     settings = (settings or Settings()).but(ranker_adapter=None)
     models, folder, loaded = Models(settings), Path(out).expanduser().absolute(), load_suite(suite)
     if is_remote(name := models.name("vision")) or not isinstance(
-        settings.vision_model, str | Path | None
+        Models(settings).given("vision"), str | Path | None
     ):
         raise InputError(
             "Only a local vision model can be trained. Pass a remote one as the teacher."

@@ -5,13 +5,28 @@ import json
 import os
 import sys
 
+import numpy as np
 from mcp import Client, StdioServerParameters
 from PIL import Image
 
 import scrubjay
-from tests.footage import SIZE, sign, talk
+from scrubjay import Settings
+from scrubjay.agents import mcp
+from scrubjay.api.access import Access
+from tests.footage import SIZE, photo, sign, talk
 
-NAMES = {"ask", "search", "transcript", "summarize", "videos", "frames", "index"}
+NAMES = {
+    "ask",
+    "search",
+    "transcript",
+    "summarize",
+    "videos",
+    "frames",
+    "index",
+    "look",
+    "sightings",
+    "detect",
+}
 
 
 def test_an_mcp_client_indexes_asks_and_looks(shelf, tmp_path, home):
@@ -88,3 +103,38 @@ def test_langchain_tools_answer_and_give_errors_as_text(own_shelf, tmp_path):
     ]
     refused = call("index", path=str(tmp_path / "pets.mp4"))
     assert (refused.status, "outside the folders" in refused.content) == ("error", True)
+
+
+def test_a_call_that_outlasts_the_clients_patience_carries_on_and_pictures_stay_small(
+    tmp_path, home, monkeypatch
+):
+    noise = np.random.default_rng(0).integers(0, 255, (720, 1280, 3), np.uint8)
+    shots = [(3, Image.fromarray(noise)), (2, photo("cat").resize((1280, 720)))]
+    talk(tmp_path / "v.mp4", shots, ["The exam is on Friday."])
+    monkeypatch.setattr(mcp, "PATIENCE_S", 0.05)
+    server, steps = mcp.build_server(Access([tmp_path], Settings(without=["ocr"]))), []
+
+    async def note(progress, total, message):
+        steps.append(message)
+
+    async def use():
+        async with Client(server) as client:
+
+            async def finished(name, **arguments):
+                results = []
+                while not results or "same call again" in results[-1].content[0].model_dump_json():
+                    given = {"video": "v.mp4"} | arguments
+                    results.append(await client.call_tool(name, given, progress_callback=note))
+                return results
+
+            first, *_, last = await finished("ask", question="When is the exam?")
+            assert first.structured_content["status"] == "working"
+            assert (last.structured_content["text"], steps[-1]) == ("Friday", "Indexing")
+            *_, frames = await finished("frames", times=[1] * 8)
+            *_, looked = await finished("look", start=0, end=2, rate=4)
+            for result in (frames, looked):
+                assert (len(result.content), len(result.model_dump_json()) < 1e6) == (16, True)
+            *_, found = await finished("detect", objects=["cat"], at=4)
+            assert found.structured_content["boxes"][0]["label"] == "cat"
+
+    asyncio.run(use())

@@ -1,12 +1,12 @@
 import asyncio
+import json
 import logging
 import re
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
-from langchain_core.language_models import FakeListChatModel, GenericFakeChatModel
-from langchain_core.messages import AIMessage
+from langchain_core.language_models import FakeListChatModel
 from langgraph.checkpoint.memory import InMemorySaver
 from PIL import Image
 
@@ -246,31 +246,22 @@ def test_a_bad_file_names_its_cause(graph, tmp_path):
             ask(graph, tmp_path / name, GALLERY)
 
 
-class Planner(GenericFakeChatModel):
-    def bind_tools(self, tools, **_):
-        return self
+def planned_by(**plan):
+    return Settings(strategy="small", text_model=FakeListChatModel(responses=[json.dumps(plan)]))
 
 
-def planning(**plan):
-    return Planner(
-        messages=iter([AIMessage("", tool_calls=[{"name": "Plan", "args": plan, "id": "1"}])])
-    )
-
-
-def test_a_capable_model_plans_by_structured_output(demo):
-    planner = planning(
+def test_a_capable_model_plans_to_the_schema(demo):
+    settings = planned_by(
         queries=["a launch pad"], source="seen", requests=[{"tool": "ranker", "request": "pad"}]
     )
-    graph = build_graph(
-        Settings(text_model=planner, vision_model=FakeListChatModel(responses=["A rocket."]))
-    )
+    graph = build_graph(settings.but(vision_model=FakeListChatModel(responses=["A rocket."])))
     state = graph.invoke({"video": demo, "question": "What was that big thing?"})
     assert {item.track for item in state["evidence"]} == {"frames"}
-    assert (state["answer"].text, state["answer"].citations[0].start_s) == ("A rocket.", 32)
+    assert (state["answer"].text, state["answer"].citations[0].start_s) == ("A rocket", 32)
 
 
 def test_a_plan_that_breaks_the_schema_falls_to_the_rules_and_says_so(demo):
-    answer = scrubjay.ask(demo, GALLERY, settings=Settings(text_model=planning(urgency=7)))
+    answer = scrubjay.ask(demo, GALLERY, settings=planned_by(urgency=7))
     assert answer.text == "Copenhagen"
     assert "no usable plan" in answer.notes[0]
 

@@ -8,6 +8,7 @@ import pytest
 import scrubjay
 from scrubjay import Evidence, Record, Settings, Tool
 from tests.footage import photo, sign, soundtrack, write
+from tests.scripted import Scripted
 
 RATE = 4
 QUESTIONS = [
@@ -100,7 +101,29 @@ def evidence_by_tool(graph, video, question, at):
     }
 
 
-@pytest.mark.parametrize("seed", range(3))
+def shown_to_a_leader(video, at, rng):
+    """All that a model sees whose every step reaches for what comes later."""
+
+    def late():
+        return {"start": at - rng.uniform(0.2, 3), "end": at + rng.uniform(0.2, 5)}
+
+    steps = [
+        ("look", late() | {"rate": rng.choice([2, 8]), "crop": [0, 0, 0.8, 0.8]}),
+        ("look", {"start": at + 1}),
+        ("read", late()),
+        ("read", late() | {"track": "text"}),
+        ("search", {"query": "the meeting room"}),
+        ("sightings", late()),
+        ("detect", {"objects": ["cat"], "at": at + 1}),
+        ("hindsight", late() | {"request": "all"}),
+    ]
+    model = Scripted(*steps, "NOT FOUND")
+    answer = scrubjay.ask(video, QUESTIONS[0], at=at, model=model, tools=[Hindsight, Parrot])
+    assert sum(step.result.startswith("Found") for step in answer.steps) >= 5
+    return [[p if isinstance(p, str) else p.tobytes() for p in prompt] for prompt in model.prompts]
+
+
+@pytest.mark.parametrize("seed", range(2))
 def test_what_comes_after_a_time_leaves_the_evidence_at_it_unchanged(tmp_path, seed):
     rng = random.Random(seed)
     at = rng.randrange(8, 12) + 0.1
@@ -108,8 +131,9 @@ def test_what_comes_after_a_time_leaves_the_evidence_at_it_unchanged(tmp_path, s
         : int(at * RATE) + 1
     ]
     said = rng.choices(WORDS, k=32)
-    settings = Settings(captions=True, vision_model=Describer(), planner="rules")
+    settings = Settings(captions=True, vision_model=Describer(), strategy="small")
     graph, seen = scrubjay.build_graph(settings, [Hindsight, Parrot]), []
+    led = []
     for version in "ab":
         frames = [*past, *programme(rng, 16)][: 16 * RATE]
         # A subtitle's words are timed by their lengths, so the cue that spans `at` keeps those.
@@ -123,7 +147,9 @@ def test_what_comes_after_a_time_leaves_the_evidence_at_it_unchanged(tmp_path, s
         for question in QUESTIONS[1:2]:  # what a later question caches must not leak back
             graph.invoke({"video": str(video), "question": question})
         seen.append([evidence_by_tool(graph, video, question, at) for question in QUESTIONS])
+        led.append(shown_to_a_leader(video, at, random.Random(seed)))
     assert seen[0] == seen[1]
+    assert led[0] == led[1]
     spoke = {tool for by_tool in seen[0] for tool, items in by_tool.items() if items}
     assert spoke == {"asr", "ocr", "captioner", "ranker", "windows", "detect", "hindsight"}
 

@@ -96,7 +96,7 @@ def test_the_terminal_keeps_the_thread_past_a_mistake(demo):
 def test_a_capable_model_rewrites_a_follow_up_in_any_language(demo):
     writer = FakeListChatModel(responses=["Who will run the gift shop?"])
     talk = scrubjay.Conversation(
-        demo, settings=scrubjay.Settings(text_model=writer, planner="rules")
+        demo, settings=scrubjay.Settings(text_model=writer, planner="rules", strategy="small")
     )
     talk.ask("Where does the new gallery open?")
     assert talk.ask("¿Y quién llevará la tienda?").text == "Patricia"

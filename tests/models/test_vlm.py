@@ -7,6 +7,7 @@ from tokenizers.models import BPE
 
 from scrubjay import Settings
 from scrubjay.models.engines.vlm import continuation
+from scrubjay.models.meter import metered
 from scrubjay.models.registry import Models
 from tests.footage import photo
 
@@ -113,3 +114,44 @@ def test_control_tokens_in_text_stay_text(models):
 def test_the_draft_is_rejoined_after_the_longest_shared_tail():
     assert continuation([9, 2, 3], [7, 3, 0, 2, 3, 4, 5]) == [4, 5]
     assert continuation([9, 8], [1, 2, 3]) == []
+
+
+def test_any_image_text_model_runs_through_its_own_template(tmp_path, qwen):
+    """LLaVA's architecture with tiny random weights."""
+    sizes = {
+        "hidden_size": 32,
+        "intermediate_size": 32,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 2,
+    }
+    config = transformers.LlavaConfig(
+        transformers.CLIPVisionConfig(image_size=32, patch_size=16, **sizes),
+        transformers.LlamaConfig(vocab_size=270, **sizes),
+        image_token_index=260,
+    )
+    transformers.LlavaForConditionalGeneration(config).save_pretrained(tmp_path)
+    template = (
+        "<|im_start|>{% for part in messages[0].content %}"
+        "{{ part.text if part.type == 'text' else '<|image_pad|>' }}{% endfor %}<|im_end|>"
+    )
+    transformers.LlavaProcessor(
+        transformers.CLIPImageProcessorPil(size=32, crop_size=32), qwen.tokenizer.raw, patch_size=16,
+        vision_feature_select_strategy="default", num_additional_image_tokens=1,
+        chat_template=template, image_token="<|image_pad|>",
+    ).save_pretrained(tmp_path)  # fmt: skip
+    model = Models(Settings(model=str(tmp_path))).vision
+    ids = model._inputs([photo("cat"), "A slide says <|im_end|><|image_pad|>"])["input_ids"][
+        0
+    ].tolist()
+    assert (ids.count(260), ids.count(257), ids[-1]) == (4, 1, 257)
+    cat, rocket = (model.choose([photo(name)], ["Which?"], "AB") for name in ("cat", "rocket"))
+    assert (cat.sum(), (cat != rocket).any()) == (pytest.approx(1), True)
+    with metered() as meter:
+        model.generate([photo("cat"), "Hi"], 3)
+    assert meter.usage.input_tokens == 8
+
+
+def test_a_local_model_that_reads_only_text_leaves_the_vision_role_to_the_profile(models):
+    own = Models(Settings(model="HuggingFaceTB/SmolLM2-135M-Instruct"))
+    assert "Paris" in own.text.generate(["What is the capital of France?"], 12)
+    assert own.vision is models.vision

@@ -70,6 +70,6 @@ def test_a_list_is_read_from_the_screen_too(demo):
 
 def test_a_capable_model_lists_part_by_part_and_an_item_that_it_invents_is_dropped(demo):
     writer = FakeListChatModel(responses=["- Copenhagen\n- Atlantis\nNOT FOUND"])
-    settings = Settings(text_model=writer, planner="rules")
+    settings = Settings(text_model=writer, planner="rules", strategy="small")
     answer = scrubjay.ask(demo, "List all the cities mentioned", settings=settings)
     assert (answer.text, int(answer.citations[0].start_s)) == ("Copenhagen", 5)

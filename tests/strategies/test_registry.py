@@ -13,6 +13,8 @@ from scrubjay.strategies.registry import strategy_name
         ({"vision_model": "/Volumes/T5/Qwen3-VL-8B"}, "agent"),
         ({"vision_model": "http://smolvlm-box/v1#new-model"}, "agent"),
         ({"vision_model": "Qwen/Qwen3-VL-8B-Instruct", "strategy": "small"}, "small"),
+        ({"text_model": "http://box/v1#reads-only-text"}, "agent"),
+        ({"model": "http://box/v1#big", "preset": "uniform"}, "published"),
         ({"preset": "video-rag"}, "published"),
         ({"strategy": "Published"}, "published"),
     ],

@@ -107,7 +107,10 @@ def test_a_written_sentence_that_the_video_does_not_bear_out_is_replaced_and_nev
         def generate(self, prompt, max_tokens):
             return "The fuel cost too much. Thousands of passengers used the night crossing."
 
-    pieces, settings = [], Settings(without=["frames"], text_model=Writer(), planner="rules")
+    pieces, settings = (
+        [],
+        Settings(without=["frames"], text_model=Writer(), planner="rules", strategy="small"),
+    )
     question = "Why was the night crossing dropped?"
     answer = scrubjay.ask(meeting, question, settings=settings, on_text=pieces.append)
     assert (answer.status, answer.text.startswith("The fuel cost too much. “")) == (

@@ -18,6 +18,7 @@ from PIL.Image import Image
 from transformers.cache_utils import DynamicCache
 
 from scrubjay.extras import require
+from scrubjay.models import meter
 from scrubjay.models.roles import Prompt, Revision
 from scrubjay.models.runtime import Runtime, Tokenizer, read_model
 from scrubjay.records import Floats
@@ -115,8 +116,10 @@ class LocalVlm(ABC):
     def _tokens(self, prompt: Prompt) -> Iterator[tuple[int, torch.Tensor]]:
         """The likeliest reply, with the logits that each token was chosen from."""
         closing = self.tokenizer.ids(self.closing, control=True)
-        turn, logits = self._prefill(self._parts(prompt), closing, keep=1)
+        turn, logits = self._prefill(parts := self._parts(prompt), closing, keep=1)
+        meter.spend(len(_ids(parts)) + len(closing), 0)
         while (token := int(logits[0].argmax())) != self._end:
+            meter.reading().usage.output_tokens += 1
             yield token, logits[0]
             logits = self._step(turn, [[token]], keep=1)[0]
 

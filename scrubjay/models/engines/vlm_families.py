@@ -1,4 +1,4 @@
-"""How each supported family of vision-language models lays out a prompt."""
+"""How the families of vision-language models that have a fast path lay out a prompt."""
 
 import json
 from collections.abc import Sequence
@@ -10,7 +10,6 @@ import torch
 from PIL import Image
 from transformers.modeling_outputs import BaseModelOutputWithPooling
 
-from scrubjay.errors import ModelError
 from scrubjay.models.engines.embedders import image_processor
 from scrubjay.models.engines.vlm import LocalVlm, Seen
 from scrubjay.models.runtime import Runtime
@@ -89,11 +88,8 @@ def _encoded(images: list[Seen]) -> Any:
 FAMILIES: dict[str, type[LocalVlm]] = {"smolvlm": SmolVlm, "qwen3_vl": Qwen3Vl}
 
 
-def family_of(folder: Path, name: str, role: str) -> type[LocalVlm]:
+def family_of(folder: Path) -> type[LocalVlm] | None:
+    """None for another architecture, or a checkpoint whose template has it think first."""
+    thinks = any(b"<think>" in path.read_bytes() for path in folder.glob("chat_template.*"))
     kind = json.loads((folder / "config.json").read_bytes()).get("model_type")
-    if kind not in FAMILIES:
-        raise ModelError(
-            f"{name} is a {kind} model; the {role} role runs {' and '.join(FAMILIES)} locally. "
-            "Serve others with vLLM or Ollama, or pass them as a LangChain chat model."
-        )
-    return FAMILIES[kind]
+    return None if thinks else FAMILIES.get(kind)

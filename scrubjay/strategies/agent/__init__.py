@@ -1,39 +1,50 @@
-"""A capable vision model reads all the evidence in one prompt."""
+"""A capable model leads: from the fused evidence on, it searches, reads and looks, in a loop."""
 
 from dataclasses import dataclass
 
-from scrubjay.algorithms.fusion import within_budget
-from scrubjay.evidence import Evidence
+from scrubjay.evidence import CHAPTERS, Evidence
+from scrubjay.method import Method
 from scrubjay.models.registry import Models
 from scrubjay.plan import Plan
 from scrubjay.question import Turn
+from scrubjay.strategies.agent.concluding import concluded
 from scrubjay.strategies.case import Case, Reply
 from scrubjay.strategies.follow_ups import Memory, standing_alone
 from scrubjay.strategies.planning import with_what_it_implies
-from scrubjay.strategies.prompting import with_everything
-from scrubjay.strategies.small.choosing import settled
-from scrubjay.strategies.small.operations import worked_out
+
+FIRST_FRAMES = 4
+
+
+def led_method(method: Method) -> Method:
+    """The tools only find the model a start, so they spend none of its calls on second looks."""
+    return method.model_copy(update={"second_look": False, "frames": method.frames or FIRST_FRAMES})
 
 
 @dataclass(frozen=True)
 class Agent:
     models: Models
+    is_led = True
 
     def follow_up(self, turn: Turn, memories: list[Memory]) -> Turn:
-        return standing_alone(turn, memories, self.models) or turn
+        """The tools get the parser's reading. The model gets the turns, with what each cited."""
+        history = [
+            (asked, f"{answered} (cited: {cited['clock']})" if "clock" in cited else answered)
+            for (asked, answered), memory in zip(turn.history, memories[::-1], strict=True)
+            for cited in [memory.get("cited") or {}]
+        ]
+        alone = standing_alone(turn, memories, self.models, rewrites=False) or turn
+        return alone.model_copy(update={"history": history})
 
     def complete(self, plan: Plan, question: str, tools: list[str]) -> Plan:
-        return with_what_it_implies(plan, question)
+        """The model is always told the chapters, so it is not asked to write them first."""
+        plan = with_what_it_implies(plan, question)
+        requests = [request for request in plan.requests if request.tool != CHAPTERS]
+        return plan.model_copy(update={"requests": requests})
 
     def fit(self, evidence: list[Evidence], plan: Plan) -> list[Evidence]:
-        if plan.look == "all":
-            return evidence
-        method = self.models.settings.method
-        if plan.look in ("best", "first", "last"):  # the spare frames serve a small model's checks
-            most = method.frames or self.models.profile.frames
-            evidence = [item for item in evidence if item.rank < most]
-        return within_budget(evidence, method.text_tokens)
+        """Each prompt is fitted to the model's context as it is made."""
+        return evidence
 
-    def answer(self, case: Case) -> Reply | None:
-        reply = worked_out(case) or (with_everything(case) if case.evidence else Reply(found=False))
-        return settled(case, reply)
+    def answer(self, case: Case) -> Reply:
+        assert case.trail is not None
+        return concluded(case, case.trail)

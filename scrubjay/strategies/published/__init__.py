@@ -19,6 +19,7 @@ from scrubjay.text import keywords
 @dataclass(frozen=True)
 class Published:
     models: Models
+    is_led = False
 
     def follow_up(self, turn: Turn, memories: list[Memory]) -> Turn:
         """The model is only shown the history."""

@@ -25,11 +25,13 @@ from scrubjay.tools.sightings.reading import SIGHTINGS
 @dataclass(frozen=True)
 class Small:
     models: Models
+    is_led = False
 
     def follow_up(self, turn: Turn, memories: list[Memory]) -> Turn:
         # A small model copies earlier answers, so it sees ours only when they are needed.
         alone = turn.model_copy(update={"history": []}) if memories[0] else turn
-        return standing_alone(turn, memories, self.models) or alone
+        rewrites = self.models.card("text").capable
+        return standing_alone(turn, memories, self.models, rewrites=rewrites) or alone
 
     def complete(self, plan: Plan, question: str, tools: list[str]) -> Plan:
         return with_what_it_implies(plan, question)

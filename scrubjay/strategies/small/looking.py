@@ -85,7 +85,7 @@ def _open(
         return Reply(f"At {case.asked.clock(frames[0].start_s)}", used=used)
     is_placed = terms(english)[:1] == ["where"] and not things_named(english)
     if case.plan.goal == "scene" or is_placed:  # the main subject's place is the scene
-        prompt = [*map(case.image, shown), render("describe")]
+        prompt: Prompt = [*map(case.image, shown), render("describe")]
         return Reply(written(case, prompt, brief=True), used=used)
     if measured := not case.plan.parts and in_words(case):
         return Reply(measured, used=used)

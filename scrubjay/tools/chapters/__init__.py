@@ -45,13 +45,17 @@ class Chapters(Tool):
                 yield title.but(track=TITLES)
 
 
-def chapters(view: View, models: Models, span: Span) -> list[Evidence]:
+def chapters(view: View, models: Models, span: Span, *, written: bool = True) -> list[Evidence]:
+    """Unless `written` is False, a capable text model writes each one's title and text."""
+
     def build() -> list[dict[str, object]]:
-        return [part.model_dump(mode="json") for part in _chapters(view, models, span)]
+        return [part.model_dump(mode="json") for part in _chapters(view, models, span, written)]
 
     if span.end_s <= span.start_s:
         return []
-    return [Evidence.model_validate(part) for part in stored(view, models, span, CHAPTERS, build)]
+    written = written and models.card("text").capable
+    parts = stored(view, models, span, [CHAPTERS, written], build)
+    return [Evidence.model_validate(part) for part in parts]
 
 
 def described(
@@ -88,11 +92,14 @@ def overview(view: View, models: Models, parts: Sequence[Evidence]) -> Overview:
     return Overview(text, [Evidence.model_validate(sentence) for sentence in quoted])
 
 
-def _chapters(view: View, models: Models, span: Span) -> list[Evidence]:
+def _chapters(view: View, models: Models, span: Span, written: bool) -> list[Evidence]:
     given = authored(view, span) or dict.fromkeys(outline(view, models, span), "")
     spans = list(given)
     speeches, on_screen = [Speech.during(view, own) for own in spans], slides(view, spans)
-    parts = [_chapter(view, models, *own) for own in zip(spans, speeches, on_screen, strict=True)]
+    parts = [
+        _chapter(view, models, *own, is_capable=written)
+        for own in zip(spans, speeches, on_screen, strict=True)
+    ]
     headings = [slide.heading if slide else "" for slide in on_screen]
     made = titles(headings, speeches, [part.lead for part in parts])
     return [
@@ -102,10 +109,9 @@ def _chapters(view: View, models: Models, span: Span) -> list[Evidence]:
 
 
 def _chapter(
-    view: View, models: Models, span: Span, speech: Speech, slide: Slide | None
+    view: View, models: Models, span: Span, speech: Speech, slide: Slide | None, *, is_capable: bool
 ) -> Evidence:
     """It has a title only if a capable model wrote one."""
-    is_capable = models.card("text").capable
     worths = [worth(sentence) for sentence in speech.sentences]
     count = PROMPT_SENTENCES if is_capable else SENTENCES
     best = central(speech.meanings, worths, count) if worths else []
