@@ -210,7 +210,7 @@ def test_the_loop_calls_tools_natively_and_reports_its_calls_and_tokens(server, 
         (images_in, 400, "facebook/opt-125m is not a multimodal model", "only text"),
         (None, 400, "This model's maximum context length is 4096", "4,096"),
         (
-            lambda b: images_in(b) > 1,
+            None,
             200,
             "loaded with context length of only 4096 tokens",
             "4,096",

@@ -50,6 +50,7 @@ def test_an_action_is_read_in_each_form_that_models_write(arguments):
     ("reply", "text", "places"),
     [
         ("It is red. [E2] It is big (E1).", "It is red. It is big.", [1, 0]),
+        ('Answer: Red.\nEvidence: [E1] 0:00 to 0:09, speech: "Hello"', "Red.", []),
         ("Red [1, 2].", "Red.", [0, 1]),
         ("Use row[1] or `[2]` [E1].", "Use row[1] or `[2]`.", [0]),
         ("[E2] It is red.", "It is red.", [1]),

@@ -19,9 +19,11 @@ _NUMBERS = r"\d{1,4}(?:\s*(?:[,;–-]|and)\s*E?\d{1,4})*"
 _MARK = re.compile(rf"(?:\s*[\[(【]E{_NUMBERS}[\])】],?)+")
 _BARE_MARK = re.compile(rf"(?:(?<![\w`=])\s*|\s+)(?:\[{_NUMBERS}\])+(?!`)")  # but not `row[3]`
 _DECLINES = re.compile(
-    r"^\W*(?:[A-Z]\W+)?(?:NOT[ _]FOUND|(?i:not found)(?! \w))[\s*.:,;–—-]*|\bNOT FOUND\W*$"
+    r"^\W*(?:[A-Z]\W+)?(?:NOT[ _]FOUND|(?i:not found)(?! \w))[\s*".:,;–—-]*|\bNOT FOUND\W*$"
 )
-_LETTER = re.compile(r"^\W*(?:Answer\W+)?[A-Z](?:[.):]\W*|\s*$)")
+# A weak model copies lines of its prompt, whose numbers back no claim of its own.
+_ECHO = re.compile(r"(?im)^\W*answer\W*?:\**|(?:^Evidence[^\n\[]*)?\[E\d+\] (?:video \d+, )?\d[\d :.to-]+, \w+: .*$")
+_LETTER = re.compile(r"^\W*[A-Z](?:[.):]\W*|\s*$)")
 
 
 class Sentence(NamedTuple):
@@ -58,7 +60,8 @@ def steps_in(reply: Called) -> list[Step]:
 
 def written_in(reply: str, options: Sequence[str], shown: Collection[int]) -> Written:
     """A number that names nothing which the model was shown is dropped."""
-    text, declines = _DECLINES.subn("", reply := printable(reply).strip())
+    reply = _ECHO.sub("", printable(reply)).strip()
+    text, declines = _DECLINES.subn("", reply)
     mark, sentences, start = _MARK if _MARK.search(text) else _BARE_MARK, list[Sentence](), 0
     option = _option(mark.sub("", _DECLINES.sub(_letter_of, reply)), options) if options else None
     text = _LETTER.sub("", text) if option is not None else text
