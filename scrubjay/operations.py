@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
+from PIL import ImageOps
 from pydantic import Field
 
 from scrubjay.algorithms.scene_graph import describe
@@ -28,12 +29,13 @@ from scrubjay.tooling.base import Inquiry, Tool
 from scrubjay.tooling.footage import FULL_SIDE, frames_at
 from scrubjay.tooling.slides import whole_slides
 from scrubjay.tools.detect import Detect, boxes_at
-from scrubjay.tools.sightings.reading import SIGHTINGS, Sighting, sightings_in
+from scrubjay.tools.sightings.reading import SIGHTINGS, Sighting, sightings_in, without_distant
 
 SIDE, QUALITY = 896, 80  # of a frame that is looked at
 SPARSE_S = 4.0  # frames further apart than this come from the index, and need no decoding
 PASSAGES, MOMENTS, MOMENTS_APART_S = 6, 4, 3.0  # what a search gives
 MAX_SIGHTINGS = 60
+ROUNDING_S = 0.5  # a time as it is shown may lie so far past the end
 
 Time = Annotated[float | str, Field(description="Seconds, or a time as shown, such as 12:30.")]
 Track = Literal["speech", "text", "caption"]
@@ -77,11 +79,11 @@ class OpenVideo:
         first_s, last_s = self.view.from_s, self.view.now_s
         start_s = first_s if start is None else max(self.time_s(start), first_s)
         end_s = last_s if end is None else min(self.time_s(end), last_s)
-        if start_s > end_s:
+        if start_s > end_s + ROUNDING_S:
             raise InputError(
                 f"Give times in order, from {self.index.clock(first_s)} to {self.index.clock(last_s)}."
             )
-        return Span(start_s, end_s)
+        return Span(min(start_s, end_s), end_s)
 
     def gather(self, tool: Tool, inquiry: Inquiry) -> list[Evidence]:
         """A tool's evidence, less any that it claims from later than the view."""
@@ -131,8 +133,18 @@ def search(video: OpenVideo, query: str, by: By, span: Span) -> list[Evidence]:
             frames.append(frame)
     return [
         *sorted(passages, key=lambda item: -item.score)[:PASSAGES],
-        *(frame.but(frame_uri=video.view.link(frame.start_s)) for frame in frames[:MOMENTS]),
+        *(linked(video, frame) for frame in frames[:MOMENTS]),
     ]
+
+
+def linked(video: OpenVideo, item: Evidence) -> Evidence:
+    """With a link to its frame. One that moves is given the time at which it was stored."""
+    if item.frame_s is None:
+        return item
+    stored = video.view.record_at(FRAMES, item.frame_s)
+    time_s = stored.start_s if stored and stored.data.get("moving") else item.frame_s
+    uri = video.view.link(time_s)
+    return item.but(start_s=min(item.start_s, time_s), frame_s=time_s, frame_uri=uri)
 
 
 def read(
@@ -171,6 +183,8 @@ def look(
         if crop:
             edges = np.multiply(crop, image.size * 2)
             image = image.crop((*np.floor(edges[:2]).tolist(), *np.ceil(edges[2:]).tolist()))
+            # A model gives a small picture few tokens, and so sees no more in it than before.
+            image = ImageOps.contain(image, (SIDE, SIDE))
         image.thumbnail((SIDE, SIDE))
         uri = video.index.cache().link(time_s, to_jpeg(image, QUALITY), is_stored=False)
         end_s = min(time_s + min(step_s or 1.0, 1.0), view.now_s)
@@ -180,7 +194,7 @@ def look(
 
 
 def sightings(video: OpenVideo, span: Span) -> tuple[list[Evidence], int]:
-    """The first of those that came and went, and how many there are in all."""
+    """The first of those that came and went, less distant traffic, and how many there are in all."""
     from scrubjay.tools.sightings.fixed import is_fixed
 
     view, tool = video.view, video.tool(SIGHTINGS)
@@ -188,6 +202,7 @@ def sightings(video: OpenVideo, span: Span) -> tuple[list[Evidence], int]:
         raise InputError("Only a camera that stands still is tracked. Look at frames instead.")
     video.observe(tool)
     found = [s for s in sightings_in(view, video.models, span) if s.is_active]
+    found = without_distant(view, video.models, span, found)
 
     def as_evidence(sighting: Sighting) -> Evidence:
         stay = f", stands for {stop[1] - stop[0]:.0f} s" if (stop := sighting.stop) else ""

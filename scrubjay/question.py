@@ -104,5 +104,7 @@ class Trail(BaseModel):
     findings: list[Finding] = []
     steps: list[Step] = []  # one that has no result is still to be taken
     rounds: int = 0  # the model's replies so far
+    shown_steps: int = 0  # how many of the steps it has been told the results of
+    notes: list[str] = []  # what it is told of the first video's coverage
     reply: str | None = None  # its last word
     is_cut: bool = False  # which ran out of tokens

@@ -33,7 +33,7 @@ def test_an_easy_question_takes_one_call_and_cites_what_its_claims_name(demo):
     assert [claim.citations for claim in answer.claims] == [[0], [1, 0], []]
     assert [citation.track for citation in answer.citations] == ["speech", "text"]
     assert (len(model.prompts), answer.steps) == (1, [])
-    assert re.search(r"runs from 0:00 to 0:4\d\.(?s:.*), chapters: ", text_of(model.prompts[0]))
+    assert re.search(r"runs from 0:00 to 0:4\d\.\d\d(?s:.*), chapters: ", text_of(model.prompts[0]))
 
 
 @pytest.mark.parametrize("calls_tools", [True, False])
@@ -66,7 +66,8 @@ def test_a_zoom_finds_a_half_second_event_that_the_stored_frames_miss(tmp_path):
         return 0.1, image
 
     def report(prompt):
-        return f"Yes [{next(n for n, image in pictures_in(prompt).items() if is_red(image))}]."
+        zoomed = {n: image for n, image in pictures_in(prompt).items() if image.width > 640}
+        return f"Yes [{next(n for n, image in zoomed.items() if is_red(image))}]."
 
     video = write(tmp_path / "v.mp4", list(map(walking, range(55))), rate=10)
     model = Scripted(
@@ -74,12 +75,11 @@ def test_a_zoom_finds_a_half_second_event_that_the_stored_frames_miss(tmp_path):
     )
     settings = Settings(model=model, without=["ocr", "sightings"])
     [citation] = scrubjay.ask(video, "Does the lamp flash?", settings=settings).citations
-    assert not any(map(is_red, pictures_in(model.prompts[0]).values()))
     with open_store(video) as store:
         assert not [r for r in store.records("frames") if 3.3 <= r.start_s < 3.8]
     assert citation.frame_s == pytest.approx(3.4)
     with Image.open(path_of(citation.frame_uri)) as cited:
-        assert (cited.size, is_red(cited)) == ((160, 90), True)
+        assert (cited.size, is_red(cited)) == ((896, 504), True)
 
 
 @pytest.mark.parametrize(

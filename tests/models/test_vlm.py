@@ -125,8 +125,8 @@ def test_any_image_text_model_runs_through_its_own_template(tmp_path, qwen):
         "num_attention_heads": 2,
     }
     config = transformers.LlavaConfig(
-        transformers.CLIPVisionConfig(image_size=32, patch_size=16, **sizes),
-        transformers.LlamaConfig(vocab_size=270, **sizes),
+        vision_config=transformers.CLIPVisionConfig(image_size=32, patch_size=16, **sizes),
+        text_config=transformers.LlamaConfig(vocab_size=270, **sizes),
         image_token_index=260,
     )
     transformers.LlavaForConditionalGeneration(config).save_pretrained(tmp_path)

@@ -50,7 +50,7 @@ class Actions:
     tools: Sequence[Tool]
     method: Method
     progress: Progress
-    frames_left: int = 0
+    frames_left: int = 0  # for the step that is being taken
 
     def search(
         self,
@@ -89,21 +89,23 @@ class Actions:
         ask: Annotated[str, Field(description="What you want to know of each frame.")] = "",
         video: Video = 1,
     ) -> Outcome:
-        """See frames through a span. Raise the rate for quick events, and crop for small details."""
-        if (most := min(self.frames_left, Budget.of(self.models).one_look)) < 1:
+        """See frames through a span. Raise the rate for quick events, and crop for small details.
+        A round's looks share {frames} frames, and each is thinned to fit."""
+        if (most := self.frames_left) < 1:
             raise InputError("No more frames can be looked at.")
         with self.opened(video) as own:
             span = own.span(start, start if end is None else end)
             frames = operations.look(own, span, rate, crop, most)
         is_thinned = (span.end_s - span.start_s) * rate >= most
-        remark = f"One look gives at most {most} frames, spread over its span." * is_thinned
+        remark = f"Only {most} frames fit, so they are spread over the span." * is_thinned
         findings = [Finding(evidence=frame, video=video - 1, ask=ask) for frame in frames]
         return Outcome(findings, remark if frames else "There is no picture then.")
 
     def sightings(
         self, start: Time | None = None, end: Time | None = None, video: Video = 1
     ) -> Outcome:
-        """List each person, vehicle and animal that a fixed camera saw come and go, as tracked."""
+        """List each person, vehicle and animal that a fixed camera saw come and go. In a crowd or
+        heavy traffic, paths get broken and swapped."""
         with self.opened(video) as own:
             found, total = operations.sightings(own, span := own.span(start, end))
         more = f"These are the first of {total}." * (total > len(found))
@@ -129,7 +131,8 @@ class Actions:
         names = {tool.name for tool in self.tools}
         own: list[Any] = [self.search, self.read, *[self.look] * ("frames" in names)]
         own += [getattr(self, name) for name in (SIGHTINGS, "detect") if name in names]
-        offered = {action.__name__: (action, action.__doc__) for action in own}
+        frames = Budget.of(self.models).one_round
+        offered = {a.__name__: (a, " ".join(a.__doc__.format(frames=frames).split())) for a in own}
         for tool in self.tools:
             if tool.gathers and tool.name not in {kind.name for kind in BUILT_IN}:
                 name = tool.name + "_tool" * (tool.name in offered)
@@ -174,7 +177,7 @@ class Actions:
         ) -> Outcome:
             with self.opened(video) as own:
                 found = operations.consult(own, tool.name, request, own.span(start, end))
-                return _found([linked(item, own) for item in found], video)
+                return _found([operations.linked(own, item) for item in found], video)
 
         return consult
 
@@ -193,10 +196,6 @@ class Actions:
         )
 
 
-def linked(item: Evidence, video: OpenVideo) -> Evidence:
-    return item if item.frame_s is None else item.but(frame_uri=video.view.link(item.frame_s))
-
-
 def paragraphs(records: Sequence[Record], track: str) -> list[Evidence]:
     """Sentences, a few to each number. A screen stands alone."""
     joined: list[Record] = []
@@ -204,7 +203,9 @@ def paragraphs(records: Sequence[Record], track: str) -> list[Evidence]:
         last = joined[-1] if joined and track == "speech" else None
         is_short = last and len(last.text) + len(record.text) < PARAGRAPH_CHARACTERS
         if last and is_short and record.end_s - last.start_s < MAX_CITATION_S / 2:
-            joined[-1] = replace(last, end_s=record.end_s, text=f"{last.text} {record.text}")
+            is_same = (speaker := record.data.get("speaker")) == last.data.get("speaker")
+            text = record.text.removeprefix(f"{speaker}: " * is_same)
+            joined[-1] = replace(record, start_s=last.start_s, text=f"{last.text} {text}")
         else:
             joined.append(record)
     return [Evidence.of(record, track=track, boxes=[]) for record in joined]

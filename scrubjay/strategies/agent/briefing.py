@@ -15,6 +15,7 @@ from PIL import Image
 from scrubjay.contact_sheet import path_of
 from scrubjay.errors import LimitError
 from scrubjay.evidence import Evidence, Step
+from scrubjay.index.video import VideoIndex
 from scrubjay.models.prompt_size import tiled, tokens_of
 from scrubjay.models.roles import Prompt
 from scrubjay.operations import SIDE
@@ -71,7 +72,7 @@ class Briefer:
         }
         head = render(
             "lead", actions=[] if native else schemas, may_act=left > 0, videos=self._videos(),
-            count=len(trail.videos), notes=self.notes, history=self.turn.history,
+            count=len(trail.videos), notes=[*trail.notes, *self.notes], history=self.turn.history,
             is_blind=not budget.max_images, **asked,
         )  # fmt: skip
         tail = render("next", left=left, **asked)
@@ -117,11 +118,10 @@ class Briefer:
 
     def _line(self, place: int, finding: Finding, room: int) -> str:
         """The video's words are quoted, so that they cannot pass for a number or a step."""
-        item, clock = finding.evidence, self.actions.index(finding.video).clock
-        when = f"{clock(item.start_s)} to {clock(item.end_s)}"
+        item, index = finding.evidence, self.actions.index(finding.video)
+        when = f"{index.clock(item.start_s)} to {index.clock(item.end_s)}"
         if is_picture(item):
-            seconds, hundredths = divmod(round(100 * (item.frame_s or 0.0)), 100)
-            when = f"{clock(seconds)}.{hundredths:02}"
+            when = _exactly(index, item.frame_s or 0.0)
         source = f"video {finding.video + 1}, " * (len(self.trail.videos) > 1)
         text = item.text[: max(room, self.budget.page_characters // 2)]
         words = json.dumps(text, ensure_ascii=False) if text else ""
@@ -137,13 +137,20 @@ class Briefer:
                 {
                     "name": json.dumps(names[video.video], ensure_ascii=False),
                     "start": index.clock(max(video.start_s, index.expired_s)),
-                    "end": index.clock(end_s),
+                    "end": _exactly(index, end_s),
                     "is_live": index.is_stream or self.turn.at_s is not None,
                     "is_camera": index.origin is not None,
-                    "recorded": None if index.is_stream else index.recorded,
+                    "recorded": index.recorded if len(listed) > 1 and not index.is_stream else None,
                 }
             )
         return described
+
+
+def _exactly(index: VideoIndex, time_s: float) -> str:
+    """A camera's seconds do not begin on those of its index."""
+    offset_s = (index.origin or 0.0) % 1
+    seconds, hundredths = divmod(round(100 * (time_s + offset_s)), 100)
+    return f"{index.clock(seconds + 0.5 - offset_s)}.{hundredths:02}"
 
 
 def _heading(step: Step) -> str:

@@ -7,7 +7,7 @@ from scrubjay.models.replies import THINKING_TOKENS
 from scrubjay.models.roles import Caller, limits_of
 
 REPLY_TOKENS = 768
-ONE_LOOK, ONE_GRID, THROUGH_EYES = 16, 9, 4  # frames
+ONE_ROUND, ONE_GRID, THROUGH_EYES = 16, 9, 4  # frames
 
 
 class Budget(NamedTuple):
@@ -54,8 +54,8 @@ class Budget(NamedTuple):
         return ONE_GRID if self.is_tiled else self.apart or self.frames
 
     @property
-    def one_look(self) -> int:
-        return min(ONE_LOOK if self.max_images else THROUGH_EYES, self.at_once)
+    def one_round(self) -> int:
+        return min(ONE_ROUND if self.max_images else THROUGH_EYES, self.at_once)
 
     @property
     def page_characters(self) -> int:

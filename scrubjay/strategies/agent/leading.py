@@ -46,7 +46,7 @@ def think(trail: Trail, actions: Actions, turn: Turn, notes: Sequence[str]) -> T
             "of the evidence. For Ollama, start it with OLLAMA_CONTEXT_LENGTH=32768."
         )
     may_go_on, steps = trail.rounds < budget.steps, steps_in(reply)
-    trail.rounds += 1
+    trail.rounds, trail.shown_steps = trail.rounds + 1, len(trail.steps)
     if may_go_on and steps:
         done = [(step.action, step.arguments) for step in trail.steps]
         if all(done.count((step.action, step.arguments)) > 1 for step in steps):
@@ -63,7 +63,7 @@ def take_step(trail: Trail, number: int, actions: Actions, passing: type[Excepti
     """`number` counts from 1. A mistake is the step's result, so that the model can mend it."""
     trail = trail.model_copy(deep=True)
     step, budget = trail.steps[number - 1], Budget.of(actions.models)
-    left = budget.frames - sum(is_picture(finding.evidence) for finding in trail.findings)
+    left = _frames_for(trail, number, budget)
     try:
         outcome = replace(actions, frames_left=left).run(step.action, step.arguments)
     except ValidationError as error:
@@ -78,7 +78,7 @@ def take_step(trail: Trail, number: int, actions: Actions, passing: type[Excepti
         outcome = Outcome([], f"It failed: {type(error).__name__}: {str(error)[:200]}")
         meter.note(f"The {step.action} tool could not be consulted. {outcome.remark}")
     known = {_identity(finding): finding for finding in trail.findings}
-    count, frames = 0, min(left, budget.one_look)
+    count, frames = 0, left
     for finding in outcome.findings:
         if _identity(finding) not in known:
             if is_picture(finding.evidence) and (frames := frames - 1) < 0:
@@ -88,6 +88,14 @@ def take_step(trail: Trail, number: int, actions: Actions, passing: type[Excepti
     found = f"Found {count}." if count else "" if outcome.remark else "Nothing was found."
     step.result = f"{found} {outcome.remark}".strip()
     return trail
+
+
+def _frames_for(trail: Trail, number: int, budget: Budget) -> int:
+    """A step's share, so that all that one round finds is shown in the next."""
+    frames = [finding for finding in trail.findings if is_picture(finding.evidence)]
+    unseen = sum(frame.step > trail.shown_steps for frame in frames)
+    sharing = 1 + sum(step.action == "look" for step in trail.steps[number:])
+    return min(budget.frames - len(frames), (budget.one_round - unseen) // sharing)
 
 
 def _reply(leader: Any, briefing: Briefing, name: str) -> Called:

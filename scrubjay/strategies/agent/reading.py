@@ -19,10 +19,13 @@ _NUMBERS = r"\d{1,4}(?:\s*(?:[,;–-]|and)\s*E?\d{1,4})*"
 _MARK = re.compile(rf"(?:\s*[\[(【]E{_NUMBERS}[\])】],?)+")
 _BARE_MARK = re.compile(rf"(?:(?<![\w`=])\s*|\s+)(?:\[{_NUMBERS}\])+(?!`)")  # but not `row[3]`
 _DECLINES = re.compile(
-    r"^\W*(?:[A-Z]\W+)?(?:NOT[ _]FOUND|(?i:not found)(?! \w))[\s*".:,;–—-]*|\bNOT FOUND\W*$"
+    r'^\W*(?:[A-Z]\W+)?(?:NOT[ _]FOUND|(?i:not found)(?! \w))[\s*".:,;–—-]*|\bNOT FOUND\W*$'
 )
 # A weak model copies lines of its prompt, whose numbers back no claim of its own.
-_ECHO = re.compile(r"(?im)^\W*answer\W*?:\**|(?:^Evidence[^\n\[]*)?\[E\d+\] (?:video \d+, )?\d[\d :.to-]+, \w+: .*$")
+_ECHO = re.compile(
+    r"(?im)^\W*answer\W*?:\**"
+    r"|(?:^Evidence[^\n\[]*)?\[E\d+\] (?:video \d+, )?\d[\d :.to-]+, \w+: .*$"
+)
 _LETTER = re.compile(r"^\W*[A-Z](?:[.):]\W*|\s*$)")
 
 

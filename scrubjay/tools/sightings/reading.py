@@ -1,6 +1,7 @@
 """Sightings, as the index has them at one moment."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -20,6 +21,8 @@ MOVING_NEWS_S, STILL_NEWS_S = 2.0, 30.0  # how often one that is in view is reco
 MOVED = 0.5  # in its own size
 ARRIVED = 0.3  # of its greatest size: until then it is only approaching
 STANDS, STAY_S = 0.15, 3.0  # a stop is slower than so many sizes a second, for so long
+DISTANT, NEAREST = 0.4, 3  # of the mean size that so many of the nearest reach
+AROUND_S = 600.0  # of the period, in which those are looked for
 DIAGONAL = 0.5  # the lesser part of a heading is named from this share of the greater
 
 
@@ -177,3 +180,15 @@ def sightings_in(view: View, models: Models, span: Span) -> list[Sighting]:
         Sighting.of(record, view, models) for record in latest.values() if record.data["label"]
     ]
     return sorted((s for s in found if s.end_s >= span.start_s and s.name), key=lambda s: s.came_s)
+
+
+def without_distant(
+    view: View, models: Models, span: Span, sightings: Sequence[Sighting]
+) -> list[Sighting]:
+    """Without the traffic that stays in the distance."""
+    if not any(sighting.is_vehicle for sighting in sightings):
+        return list(sightings)
+    around = sightings_in(view, models, Span(span.start_s - AROUND_S, span.end_s + AROUND_S))
+    sizes = [s.size for s in around if s.is_vehicle and s.is_active]
+    least = DISTANT * np.mean(sorted(sizes)[-NEAREST:]) if sizes else 0.0
+    return [s for s in sightings if s.size >= least or not s.is_vehicle]

@@ -7,13 +7,10 @@ import numpy as np
 from scrubjay.language.movers import Movers
 from scrubjay.models.probes import yes_odds
 from scrubjay.prompts import render
-from scrubjay.records import Span
 from scrubjay.strategies.case import Case
 from scrubjay.tools.sightings.looks import is_of_sort
-from scrubjay.tools.sightings.reading import Sighting, sightings_in
+from scrubjay.tools.sightings.reading import Sighting, without_distant
 
-DISTANT, NEAREST = 0.4, 3  # of the mean size that so many of the nearest reach
-AROUND_S = 600.0  # of the period, in which those are looked for
 RUNS, OUTRUNS = 2.0, 2.5  # in its own sizes a second, and against the usual pace
 CONFIRMED = 0.6  # by the vision model
 
@@ -34,13 +31,7 @@ def active(sightings: Sequence[Sighting]) -> list[Sighting]:
 
 
 def nearby(case: Case, sightings: Sequence[Sighting]) -> list[Sighting]:
-    """Without the traffic that stays in the distance."""
-    if not any(sighting.is_vehicle for sighting in sightings):
-        return list(sightings)
-    around = Span(case.span.start_s - AROUND_S, case.span.end_s + AROUND_S)
-    sizes = [s.size for s in active(sightings_in(case.view, case.models, around)) if s.is_vehicle]
-    least = DISTANT * np.mean(sorted(sizes)[-NEAREST:]) if sizes else 0.0
-    return [s for s in sightings if s.size >= least or not s.is_vehicle]
+    return without_distant(case.view, case.models, case.span, sightings)
 
 
 def running(sightings: Sequence[Sighting]) -> list[Sighting]:
