@@ -25,5 +25,13 @@ class LimitError(ModelError):
     """A prompt is past a limit of the model's server. One within its `limits` may succeed."""
 
 
+class OutOfMemory(LimitError):
+    def __init__(self, *_: object) -> None:
+        super().__init__(
+            "The GPU is out of memory. Close what else is using it, or set a smaller `model`, a "
+            "lower context_tokens, profile = 'gpu-small' or device = 'cpu'."
+        )
+
+
 class StoreError(ScrubjayError):
     """An index cannot be read or written."""

@@ -217,6 +217,6 @@ def detect(video: OpenVideo, objects: Sequence[str], at: float | str) -> Evidenc
     time_s, view = video.span(at, at).start_s, video.view
     if (frame := view.record_at(FRAMES, time_s)) is None:
         raise InputError(f"There is no picture at {video.index.clock(time_s)}.")
-    boxes = boxes_at(view, video.models, time_s, objects)
+    [boxes] = boxes_at(view, video.models, [time_s], objects)
     text = describe(boxes, ["count", "location", "relation"]) or "None was found."
     return Evidence.of(frame, track=Detect.track, text=text, boxes=boxes, frame_s=frame.start_s)

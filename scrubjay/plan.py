@@ -128,6 +128,13 @@ class Plan(BaseModel):
         return self.goal == "fact" or (counts and self.source == "either")
 
     @property
+    def may_need_only_speech(self) -> bool:
+        """Whether one passage of speech could settle it, whatever the picture shows."""
+        is_one_passage = self.goal == "fact" and self.operation in ("fact", "explain", "who")
+        is_plain = self.look == "best" and self.when.kind == "any" and not self.parts
+        return is_one_passage and is_plain and self.source != "seen"
+
+    @property
     def axes(self) -> tuple[Axis, Axis, Axis]:
         return self.object, self.action, self.location
 

@@ -34,6 +34,7 @@ class Planned(BaseModel):
     plan: Plan
     joining: Joining | None = None  # None for a question of one video
     is_led: bool = False  # by a model, which may go where the plan does not
+    may_need_only_speech: bool = False
     notes: list[str] = []
 
 
@@ -70,6 +71,7 @@ class Asked(BaseModel):
     live: bool  # a stream, or a file `at` a time
     stream: bool = False
     is_partial: bool = False  # someone else is indexing it
+    is_speech_only: bool = False  # its picture is indexed only if its speech does not answer
     origin: float | None = None  # a stream's wall clock at time zero, in Unix seconds
     notes: list[str] = []
 

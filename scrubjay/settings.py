@@ -40,7 +40,7 @@ class Settings(BaseSettings):
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("scrubjay"))
     model_cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("scrubjay"))
 
-    profile: Literal["auto", "cpu", "gpu"] = "auto"
+    profile: Literal["auto", "cpu", "gpu-small", "gpu"] = "auto"
     device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
     threads: int | None = Field(default=None, ge=1)
     model: Annotated[Model, NoDecode] = None  # for both the vision and the text role

@@ -10,7 +10,6 @@ from scrubjay.errors import ModelError, ScrubjayError
 from scrubjay.index.catalog import disk_use
 from scrubjay.index.listing import indexes
 from scrubjay.models.hub import on_disk
-from scrubjay.models.profiles import CPU
 from scrubjay.models.registry import OPENAI_WHISPER, ROLES, Models
 from scrubjay.models.remote import is_remote
 from scrubjay.settings import Settings
@@ -46,7 +45,7 @@ def machine(settings: Settings) -> Machine:
     return Machine(
         device=str(runtime.device),
         precision=str(runtime.half).removeprefix("torch."),
-        profile="cpu" if models.profile is CPU else "gpu",
+        profile=models.profile.name,
         threads=models.threads,
         home=str(home),
         videos=len(indexes(home)),

@@ -16,6 +16,7 @@ from scrubjay.strategies.multi_video import joined
 from scrubjay.strategies.planning import SEEING, requesting
 
 MAX_LOOKS = 2
+SPEECH_ONLY = "This is from the speech alone. The picture is indexed when a question needs it."
 
 
 def answer(state: AskState, context: Context) -> Update:
@@ -23,6 +24,11 @@ def answer(state: AskState, context: Context) -> Update:
     # Of many videos, a later one may answer better, and a stream cannot take words back.
     say = stream.say if several is None or len(several.candidates) == 1 else lambda _: None
     result = (several and several.answer) or _of_this_video(state, context, say)
+    if state["asked"].is_speech_only:
+        if not (result and result.found and any(item.is_sure for item in state["evidence"])):
+            planned = state["planned"].model_copy(update={"may_need_only_speech": False})
+            return {"planned": planned, "then": "ensure_index"}
+        result.notes.append(SPEECH_ONLY)
     if result is None:
         return {"then": "look_again"}
     answers = [*state["answers"], result]

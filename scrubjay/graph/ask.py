@@ -73,7 +73,9 @@ def build_graph(
         add("look_again", look_again)
         add("next_video", next_video)
         graph.add_edge("fuse", "answer")
-        graph.add_conditional_edges("answer", _then, ["look_again", "next_video", END])
+        graph.add_conditional_edges(
+            "answer", _then, ["look_again", "next_video", "ensure_index", END]
+        )
         graph.add_edge("next_video", "locate")
         before_tools = ["locate", "look_again"]
 

@@ -20,7 +20,8 @@ def consult(state: AskState, context: Context, tool: Tool) -> Update:
     done = tool.name in state["found"] and (not tool.after or state["found"][tool.name])
     # What a time is relative to may be on a track that has not been made yet.
     is_nowhere = span.end_s <= span.start_s and not (tool.on_demand and plan.when.anchor)
-    if request is None or done or (is_nowhere and asked.now_s > 0):
+    is_unseen = asked.is_speech_only and tool.track != "speech"
+    if request is None or done or is_unseen or (is_nowhere and asked.now_s > 0):
         return {}
     cited = state["turn"].cited
     followed_s = cited.start_s if cited and cited.video == asked.video else None

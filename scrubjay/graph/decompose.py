@@ -4,6 +4,7 @@ from scrubjay.graph.state import AskState, Context, Update
 from scrubjay.library.opening import is_one_video, streams_among
 from scrubjay.strategies.multi_video import joining_of
 from scrubjay.strategies.planning import plan_question
+from scrubjay.toolbox import BUILT_IN
 
 
 def decompose(state: AskState, context: Context) -> Update:
@@ -21,4 +22,9 @@ def decompose(state: AskState, context: Context) -> Update:
     joining = None
     if several:  # a model that leads starts from the likeliest video, and moves on by itself
         joining = "first" if context.strategy.is_led else joining_of(turn, planned)
-    return {"planned": planned.model_copy(update={"plan": plan, "joining": joining}), "plan": plan}
+    # A user's tool may know better than the speech, and a model that leads may want to look.
+    is_ours = all(type(tool) in BUILT_IN for tool in context.consulted) and "asr" in tools
+    is_small = context.method.routing and not context.strategy.is_led
+    speech = plan.may_need_only_speech and is_ours and is_small and not several
+    fitted = {"plan": plan, "joining": joining, "may_need_only_speech": speech}
+    return {"planned": planned.model_copy(update=fitted), "plan": plan}

@@ -15,7 +15,7 @@ from scrubjay.index.database import explained
 from scrubjay.index.retention import apply_retention
 from scrubjay.index.store import Store, Track
 from scrubjay.ingest.chapters import CHAPTERS_READ, lacks_chapters, store_chapters
-from scrubjay.ingest.recipes import EMBEDDER, Recipe, due_tools, recipes
+from scrubjay.ingest.recipes import EMBEDDER, Recipe, due_tools, recipes, record_revisions
 from scrubjay.ingest.run import CAPACITY, Run
 from scrubjay.models.registry import Models
 from scrubjay.tooling.base import Tool
@@ -92,6 +92,7 @@ def index_file(
                     )
                 drafts = store.tracks()
                 store.adopt(t.name for t in replaced if _reach_s(drafts[t.name]) >= _reach_s(t))
+                record_revisions(store, result.worked)
                 store.shrink()
                 result.records = store.counts()
             elif lacks_chapters(store, models) and (lock.is_locked or _take(lock)):

@@ -3,12 +3,13 @@
 import hashlib
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from scrubjay.errors import MediaError
-from scrubjay.index.store import Track
+from scrubjay.index.store import Store, Track
+from scrubjay.models.hub import revision
 from scrubjay.models.profiles import hears_worse
 from scrubjay.models.registry import Models
 from scrubjay.tooling.base import Tool
@@ -66,3 +67,11 @@ def _is_better(track: Track, wanted: Recipe, models: Models) -> bool:
         and track.recipe == wanted | {"model": model}
         and not hears_worse(str(model), wanted["model"])
     )
+
+
+def record_revisions(store: Store, tracks: Iterable[str]) -> None:
+    """Of the models that made some tracks. They are kept apart, since a recipe's change redoes it."""
+    stored = store.tracks()
+    models = {t: (stored[t].recipe.get("model"), stored[t].embedder) for t in tracks if t in stored}
+    found = {t: {m: revision(m) for m in own if m and revision(m)} for t, own in models.items()}
+    store.set_fact("revisions", store.fact("revisions", {}) | found)

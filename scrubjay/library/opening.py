@@ -10,12 +10,13 @@ from scrubjay.addresses import scheme
 from scrubjay.clock import format_time, format_wall
 from scrubjay.errors import InputError
 from scrubjay.index import catalog
+from scrubjay.index.listing import index_at
 from scrubjay.index.retention import apply_retention
 from scrubjay.index.video import VideoIndex
 from scrubjay.ingest.files import Progress
 from scrubjay.ingest.recipes import EMBEDDER
 from scrubjay.ingest.streams import newest_s, require_same_embedder
-from scrubjay.library.indexing import Indexer
+from scrubjay.library.indexing import FIRST, Indexer
 from scrubjay.library.scope import Period
 from scrubjay.library.sources import is_folder, local_file
 from scrubjay.models.registry import Models
@@ -23,6 +24,7 @@ from scrubjay.question import Asked, Candidate, Planned, Turn
 
 NAMED_TIME_REACH_S = 15.0
 STALE_S = 10.0
+LONG_TO_SEE_S = 180.0
 
 Opened = tuple[str, dict[str, Any], dict[str, str]]  # the key, fields of Asked, failed tools
 
@@ -75,7 +77,8 @@ def _file(
         and indexer.models.settings.method.locate
     ):
         until_s = when.end_s + NAMED_TIME_REACH_S
-    indexed = indexer.one(path, progress, until_s=until_s)
+    is_speech_only = planned.may_need_only_speech and _is_long_to_see(path, until_s, indexer)
+    indexed = indexer.one(path, progress, until_s=until_s, only=FIRST if is_speech_only else None)
     length_s = indexed.duration_s or math.inf
     if at_s is not None and at_s > math.ceil(min(length_s, 1e12)):
         raise InputError(
@@ -83,7 +86,19 @@ def _file(
             "Ask at an earlier time."
         )
     place = {"now_s": min(until_s, length_s), "live": at_s is not None, "notes": indexed.notes}
-    return indexed.key, place, indexed.failures
+    return indexed.key, place | {"is_speech_only": is_speech_only}, indexed.failures
+
+
+def _is_long_to_see(path: Path, until_s: float, indexer: Indexer) -> bool:
+    """Whether so much of the picture is still to be indexed that it is worth trying without it."""
+    settings = indexer.models.settings
+    index = index_at(catalog.index_path(settings.home, catalog.file_key(settings.home, path)))
+    if settings.archive or (index and index.is_whole):
+        return False
+    from scrubjay.media.container import probe
+
+    seen_s = min((t.until_s for t in index.tracks.values()), default=0.0) if index else 0.0
+    return min(probe(path) or 0.0, until_s) - seen_s > LONG_TO_SEE_S
 
 
 def _stream(name: str, key: str, at_s: float | None, models: Models) -> Opened:

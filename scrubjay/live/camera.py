@@ -20,7 +20,7 @@ from scrubjay.index.retention import (
 )
 from scrubjay.index.segments import segments
 from scrubjay.index.store import GAPS, Store
-from scrubjay.ingest.recipes import EMBEDDER, recipes
+from scrubjay.ingest.recipes import EMBEDDER, recipes, record_revisions
 from scrubjay.ingest.streams import require_same_embedder, unfinished_gaps
 from scrubjay.live.sleep import MIN_SLEEP_S
 from scrubjay.media.decode import LOOK_S
@@ -90,6 +90,7 @@ class Camera:
         # A stream cannot be watched again, so what an earlier recipe made is kept.
         for name, recipe in recipes(tools, self._models, None).items():
             store.carry_on(name, recipe, embedder, start_s)
+        record_revisions(store, (tool.track for tool in tools))
         return start_s
 
     def expire(self, *, recording: bool) -> None:

@@ -6,6 +6,7 @@ reads past the packets it does not need without decoding them. `seeking` checks 
 
 import logging
 import math
+import os
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import chain
@@ -30,7 +31,7 @@ MAX_REORDER_S = 2.0  # how far a frame's display may trail its packet
 NEARBY_S = 0.17  # a frame this close before a reference frame need not be decoded
 MAX_HOLE_BYTES = 4096  # more than any header between two packets
 TS_PACKETS = (188, 192, 204)  # bytes; a whole transport stream is a multiple of one
-THREADED_PIXELS = 1280 * 720
+THREADED_PIXELS, SPARE_CORES = 1280 * 720, 6
 MISSING_S = 1.0  # a file that ends this much before its header says is truncated
 
 Packet = Any  # av.Packet is generic in some releases and not in others
@@ -114,8 +115,10 @@ class Decoder:
             codec = self._picture.codec_context
             codec.options = {"max_pixels": str(MAX_PIXELS)}
             # Frame threads each hold a frame back, which a live picture cannot wait for, and on
-            # small frames they cost more than they save.
-            small = codec.width * codec.height < THREADED_PIXELS
+            # small frames they cost more than they save, unless there are cores to spare.
+            small = (
+                codec.width * codec.height < THREADED_PIXELS and (os.cpu_count() or 1) < SPARE_CORES
+            )
             codec.thread_type = "SLICE" if self._on_packet or small else "AUTO"
         for packet in self._packets():
             if self._on_packet and not self._on_packet(packet):

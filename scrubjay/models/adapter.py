@@ -44,7 +44,7 @@ class Student:
     ) -> float:
         """Adds the gradient of the cross-entropy between each prompt's labels and `wanted`."""
         torch.set_num_threads(self._vlm.runtime.threads)
-        logits = self._vlm.label_logits([self._vlm.encode(image)], prompts, labels)
+        logits = self._vlm.label_logits(self._vlm.encode([image]), prompts, labels)
         loss = torch.nn.functional.cross_entropy(logits, torch.from_numpy(wanted).to(logits))
         loss.backward()
         return float(loss.detach())

@@ -28,7 +28,8 @@ _SMALL_NAMES = {
     *(f"google-t5/t5-{size}" for size in ("small", "base", "large")),
 }
 _BY_NAME = {name.casefold(): SMALL for name in _SMALL_NAMES}
-_LOCAL = {f"Qwen/Qwen3-VL-{size}-Instruct": LOCAL_QWEN for size in ("2B", "4B", "8B", "32B")}
+_LOCAL = {f"Qwen/Qwen3-VL-{size}-Instruct": LOCAL_QWEN for size in ("4B", "8B", "32B")}
+_LOCAL["Qwen/Qwen3-VL-2B-Instruct"] = LOCAL_QWEN._replace(steps=4, context_tokens=8192)
 _BY_ARCHITECTURE = {"smolvlm": SMALL, "t5": SMALL, "mt5": SMALL, "qwen3_vl": LOCAL_QWEN}
 
 

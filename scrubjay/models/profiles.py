@@ -1,15 +1,13 @@
 """Which model fills each role by default, sized to the machine."""
 
-import ctypes
-import os
 from dataclasses import dataclass, replace
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
+
+from scrubjay.models import cuda
 
 
 @dataclass(frozen=True)
 class Profile:
+    name: str
     vision: str
     text: str
     image_embedding: str
@@ -22,9 +20,12 @@ class Profile:
     detection: str
     tracking: str
     frames: int  # for one question; irrelevant frames hurt a small model
+    batch: int = 1  # frames that the ranker and the detector take at once
+    others_gb: float = 0.0  # of a card's memory, for the roles but vision and text
 
 
 CPU = Profile(
+    name="cpu",
     vision="HuggingFaceTB/SmolVLM2-500M-Video-Instruct",
     text="google/flan-t5-large",
     image_embedding="google/siglip-base-patch16-224",
@@ -38,19 +39,27 @@ CPU = Profile(
     tracking="facebook/detr-resnet-50",
     frames=3,
 )
+SMALL_GPU = replace(CPU, name="gpu-small", frames=6, batch=4, others_gb=2.0)
 GPU = replace(
     CPU,
-    vision="Qwen/Qwen3-VL-4B-Instruct",
-    text="Qwen/Qwen3-VL-4B-Instruct",
+    name="gpu",
     image_embedding="google/siglip-so400m-patch14-384",
     speech="openai/whisper-large-v3-turbo",
     detection="IDEA-Research/grounding-dino-base",
     frames=8,
+    batch=16,
+    others_gb=8.5,
 )
-LARGE_GPU = replace(GPU, vision="Qwen/Qwen3-VL-8B-Instruct", text="Qwen/Qwen3-VL-8B-Instruct")
+PROFILES = {profile.name: profile for profile in (GPU, SMALL_GPU, CPU)}
+LEAST_GB = {GPU: 15, SMALL_GPU: 7, CPU: 0}  # of the card's whole memory
 
-GPU_NEEDS_GB = 15  # weights of about 14 GB in half precision
-LARGE_GPU_NEEDS_GB = 30  # about 23 GB
+# For the vision and text roles on a card, with the memory that each needs.
+WRITERS_GB = {
+    "Qwen/Qwen3-VL-8B-Instruct": 20.0,
+    "Qwen/Qwen3-VL-4B-Instruct": 10.5,
+    "Qwen/Qwen3-VL-2B-Instruct": 5.5,
+}
+UNMEASURED = "Qwen/Qwen3-VL-4B-Instruct"  # where a card's profile is named, and no card is seen
 
 _WHISPERS = [
     f"openai/whisper-{size}"
@@ -64,28 +73,22 @@ def hears_worse(model: str, other: str) -> bool:
 
 
 def choose_profile(name: str, device: str) -> Profile:
-    if name == "cpu" or (name == "auto" and device in ("cpu", "mps")):
-        return CPU
-    memory_gb = cuda_memory_gb(int(device.partition(":")[2] or 0))
-    if memory_gb >= LARGE_GPU_NEEDS_GB:
-        return LARGE_GPU
-    return GPU if name == "gpu" or memory_gb >= GPU_NEEDS_GB else CPU
+    """By the card's whole memory, so that an index does not depend on what else was running."""
+    if name != "auto":
+        return PROFILES[name]
+    total_gb = _total_gb(device)
+    return next(profile for profile, least_gb in LEAST_GB.items() if total_gb >= least_gb)
 
 
-@cache
-def cuda_memory_gb(ordinal: int) -> float:
-    """Asks the driver, since importing torch would cost every command a second. 0 for no card."""
-    torch = find_spec("torch")
-    if not (torch and torch.origin and any(Path(torch.origin).parent.glob("lib/*torch_cuda*"))):
-        return 0.0
-    try:
-        driver = ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1")
-    except OSError:
-        return 0.0
-    card, size = ctypes.c_int(), ctypes.c_size_t()
-    failed = (
-        driver.cuInit(0)
-        or driver.cuDeviceGet(ctypes.byref(card), ordinal)
-        or driver.cuDeviceTotalMem_v2(ctypes.byref(size), card)
-    )
-    return 0.0 if failed else size.value / 1e9
+def default_model(profile: Profile, role: str, device: str) -> str:
+    """On a card, the vision and text roles share the largest model that its free memory holds."""
+    if profile == CPU or role not in ("vision", "text"):
+        return getattr(profile, role)
+    if not _total_gb(device):
+        return UNMEASURED
+    room_gb = cuda.free_gb(cuda.ordinal_of(device)) - profile.others_gb
+    return next((m for m, gb in WRITERS_GB.items() if gb <= room_gb), getattr(profile, role))
+
+
+def _total_gb(device: str) -> float:
+    return 0.0 if device in ("cpu", "mps") else cuda.usable_gb(cuda.ordinal_of(device))

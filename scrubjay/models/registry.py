@@ -21,7 +21,7 @@ from scrubjay.models.hub import ADAPTER_WEIGHTS, fetch
 from scrubjay.models.loading import LOADING, explained_load
 from scrubjay.models.parse import ENCODER, Parser
 from scrubjay.models.probes import PROBES
-from scrubjay.models.profiles import Profile, choose_profile
+from scrubjay.models.profiles import Profile, choose_profile, default_model
 from scrubjay.models.remote import connect, full_name, is_remote
 from scrubjay.models.trials import TRIALS
 from scrubjay.records import Floats
@@ -33,6 +33,7 @@ ROLES = (
 )  # fmt: skip
 
 WRITERS = ("vision", "text")  # the roles that a chat model can fill
+OCR_THREADS = 2  # its small networks gain little from more, so frames are read side by side
 OPENAI_WHISPER = "openai-whisper:"
 
 _loaded: dict[tuple[object, ...], Any] = {}  # one copy of a model serves every graph
@@ -198,7 +199,7 @@ class Models:
                     return EasySpotter((languages or "en").split(","), folder, self.runtime())
             from scrubjay.models.engines.rapid_ocr import RapidSpotter
 
-            return RapidSpotter(name, self.settings.model_cache, self.threads)
+            return RapidSpotter(name, self.settings.model_cache, min(self.threads, OCR_THREADS))
 
         return self._get("ocr", load)
 
@@ -247,7 +248,8 @@ class Models:
         return composed(fit_of_named(probe, name, cache, lambda: getattr(self, role)), default)
 
     def _chosen(self, role: str) -> Any:
-        return getattr(self.profile, role) if (given := self.given(role)) is None else given
+        given = self.given(role)
+        return default_model(self.profile, role, self.settings.device) if given is None else given
 
     def _key(self, role: str) -> SecretStr | None:
         """`api_key` is for the server that `model` names, and goes to no other."""

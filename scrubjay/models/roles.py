@@ -89,6 +89,14 @@ class VisualTokens(Protocol):
         """The mean of the image's visual tokens."""
 
 
+@runtime_checkable
+class BatchChooser(Protocol):
+    def choose_each(
+        self, images: Sequence[Image], endings: Sequence[str], labels: Sequence[str]
+    ) -> list[Floats]:
+        """As `choose`, with each image as a prompt of its own."""
+
+
 class ImageEmbedder(Protocol):
     batch_size: int
 
@@ -162,6 +170,11 @@ class TextSpotter(Protocol):
 
 class Detector(Protocol):
     def detect(self, image: Image, objects: Sequence[str]) -> list[Box]: ...
+
+
+@runtime_checkable
+class BatchDetector(Protocol):
+    def detect_each(self, images: Sequence[Image], objects: Sequence[str]) -> list[list[Box]]: ...
 
 
 class Finder(Protocol):

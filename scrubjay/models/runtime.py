@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,11 +10,12 @@ from typing import Any, TypeVar
 import torch
 import transformers
 
-from scrubjay.errors import ModelError
+from scrubjay.errors import ModelError, OutOfMemory
 from scrubjay.records import Floats
 
 T = TypeVar("T")
 _PACKING = threading.Lock()
+_MPS = threading.RLock()  # used from two threads at once, it aborts the process
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -51,6 +52,8 @@ class Runtime:
         device = torch.device(next(k for k in present if present[k]) if name == "auto" else name)
         if not present[device.type]:
             raise ModelError(f"This torch cannot use the device {name}. Set device to 'auto'.")
+        if device.type == "cuda":  # it plans afresh for each length, which halves a reply's speed
+            torch.backends.cuda.enable_cudnn_sdp(False)
         return cls(device, threads, cache)
 
     @property
@@ -76,7 +79,8 @@ class Runtime:
         return self.place(read_model(kind, folder, dtype), dtype)
 
     def place(self, model: Any, dtype: torch.dtype) -> Any:
-        model = model.to(self.device).eval().requires_grad_(False)
+        with self._on_device():
+            model = model.to(self.device).eval().requires_grad_(False)
         if self.device.type == "cpu" and dtype == torch.bfloat16 and not self.training:
             for parent in list(model.modules()):
                 for name, child in parent.named_children():
@@ -89,8 +93,26 @@ class Runtime:
     def running(self, threads: int | None = None) -> Iterator[None]:
         if torch.get_num_threads() != (threads := threads or self.threads):
             torch.set_num_threads(threads)
-        with torch.inference_mode():
+        with self._on_device(), torch.inference_mode():
             yield
+
+    def aside(self, wait: Callable[[], T]) -> T:
+        """From inside `running`, waits for something that may itself need the device."""
+        if self.device.type != "mps":
+            return wait()
+        _MPS.release()
+        try:
+            return wait()
+        finally:
+            _MPS.acquire()
+
+    @contextmanager
+    def _on_device(self) -> Iterator[None]:
+        try:
+            with _MPS if self.device.type == "mps" else nullcontext():
+                yield
+        except torch.OutOfMemoryError:
+            raise OutOfMemory from None
 
     def batch_size(self, item_bytes: int, on_cpu: int) -> int:
         """As many items as fit in a quarter of the card's free memory."""
@@ -132,12 +154,10 @@ def in_batches(
         try:
             results.append(run(items[done : done + size]).float().cpu())
             done += size
-        except torch.OutOfMemoryError as error:
+        except torch.OutOfMemoryError:
             size = min(size, len(items) - done) // 2
             if size == 0:
-                raise ModelError(
-                    "The GPU is out of memory. Free some, or set profile to 'cpu'."
-                ) from error
+                raise OutOfMemory from None
     return torch.cat(results)
 
 

@@ -29,7 +29,9 @@ def connected(address: str) -> Iterator[Any]:
             ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **options)
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise ScrubjayError(
-            f"Cannot join the Ray cluster at {address}: {error} Give its head as HOST:PORT, or 'local'."
+            f"Cannot join the Ray cluster at {address}: {error} Give its head as HOST:PORT, or "
+            "'local'. The command must run on one of the cluster's own machines. To make this one "
+            "of them, run: ray start --address HOST:PORT --num-cpus 0 --num-gpus 0"
         ) from None
     try:
         yield ray

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from scrubjay.errors import InputError, ModelError
-from scrubjay.models.profiles import CPU
 from scrubjay.models.registry import Models
 from scrubjay.scale.connection import connected
 from scrubjay.settings import Settings
@@ -93,6 +92,6 @@ def shape(nodes: Sequence[dict[str, float]], settings: Settings) -> tuple[int, d
 
 def _for_workers(settings: Settings, cores: int) -> Settings:
     """The driver's profile holds for all, or it could not read what they index."""
-    profile = "cpu" if Models(settings).profile is CPU else "gpu"
+    profile = Models(settings).profile.name
     tools = [str(Path(name).expanduser().absolute()) for name in settings.tools]
     return settings.model_copy(update={"threads": cores, "profile": profile, "tools": tools})

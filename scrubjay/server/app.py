@@ -1,6 +1,7 @@
 """The application, and serving it."""
 
 import json
+import mimetypes
 import secrets
 import socket
 import threading
@@ -57,6 +58,7 @@ def build_app(access: Access, token: str) -> FastAPI:
 
     app.include_router(videos.routes(access), prefix="/api")
     app.include_router(questions.routes(access), prefix="/api")
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may call it plain text
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     app.add_middleware(Guard, token=token)
     return app

@@ -1,16 +1,20 @@
 """Open-vocabulary detection on the chosen frames, as a scene graph."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
+from PIL.Image import Image
 
 from scrubjay.algorithms.scene_graph import describe, merge
 from scrubjay.evidence import Evidence, to_score
 from scrubjay.index.view import View
 from scrubjay.letterbox import trim_bars
 from scrubjay.models.registry import Models
+from scrubjay.models.roles import BatchDetector
 from scrubjay.records import Box
 from scrubjay.tooling.base import Inquiry, Tool
+from scrubjay.tooling.batching import in_advance
 from scrubjay.tools.embedding import EMBEDDING
 
 LIKELY = 0.2086  # a probability that stands in for Video-RAG's CLIP similarity of 0.3
@@ -31,38 +35,42 @@ class Detect(Tool):
             return
         if inquiry.method.selection == "uniform":
             frames = _likely(inquiry, frames)
-        for frame in frames:
-            boxes = boxes_at(inquiry.view, inquiry.models, frame.frame_s or 0.0, plan.objects)
+        times_s = [frame.frame_s or 0.0 for frame in frames]
+        found = boxes_at(inquiry.view, inquiry.models, times_s, plan.objects)
+        for frame, boxes in zip(frames, found, strict=True):
             if boxes or plan.goal == "individuals":
                 text = describe(boxes, plan.facts or ["location"])
                 yield frame.model_copy(update={"track": self.track, "text": text, "boxes": boxes})
 
 
-def boxes_at(view: View, models: Models, time_s: float, objects: Sequence[str]) -> list[Box]:
-    """In fractions of the whole frame, though the detector sees it without its black bars."""
+def boxes_at(
+    view: View, models: Models, times_s: Sequence[float], objects: Sequence[str]
+) -> Iterator[list[Box]]:
+    """In fractions of each whole frame, though the detector sees it without its black bars."""
 
-    def detect() -> list[Box]:
-        image = view.frame(time_s).image
-        inner = trim_bars(image)
-        wide, high = inner.width / image.width, inner.height / image.height
-        x, y = (1 - wide) / 2, (1 - high) / 2
-        return [
-            Box(
-                b.label,
-                x + b.left * wide,
-                y + b.top * high,
-                x + b.right * wide,
-                y + b.bottom * high,
-                b.score,
-            )
-            for b in models.detection.detect(inner, objects)
-        ]
+    def detect(batch: Sequence[float]) -> list[list[Box]]:
+        images, detector = [view.frame(time_s).image for time_s in batch], models.detection
+        inners = list(map(trim_bars, images))
+        if isinstance(detector, BatchDetector):
+            found = detector.detect_each(inners, objects)
+        else:
+            found = [detector.detect(inner, objects) for inner in inners]
+        return list(map(_in_whole, found, inners, images))
 
-    found = view.remember(time_s, ["detect", models.name("detection"), list(objects)], detect)
-    boxes = [Box(*box) for box in found]
-    return merge(
-        [b._replace(score=min(1.0, models.scale("detection").apply(b.score))) for b in boxes]
-    )
+    boxes_of = in_advance(times_s, models.profile.batch, detect)
+    key, scale = ["detect", models.name("detection"), list(objects)], models.scale("detection")
+    for time_s in times_s:
+        boxes = [Box(*box) for box in view.remember(time_s, key, partial(boxes_of, time_s))]
+        yield merge([box._replace(score=min(1.0, scale.apply(box.score))) for box in boxes])
+
+
+def _in_whole(boxes: list[Box], inner: Image, whole: Image) -> list[Box]:
+    wide, high = inner.width / whole.width, inner.height / whole.height
+    x, y = (1 - wide) / 2, (1 - high) / 2
+    return [
+        Box(label, x + left * wide, y + top * high, x + right * wide, y + bottom * high, score)
+        for label, left, top, right, bottom, score in boxes
+    ]
 
 
 def _likely(inquiry: Inquiry, frames: list[Evidence]) -> list[Evidence]:

@@ -1,7 +1,8 @@
 """Scores frames on three axes, object, action and location, under the plan's weights."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,12 @@ import numpy as np
 from scrubjay.algorithms.appearances import may_be_in_an_appearance
 from scrubjay.evidence import Evidence, to_score
 from scrubjay.models.registry import Models
-from scrubjay.models.roles import VisualTokens
+from scrubjay.models.roles import BatchChooser, VisualTokens
 from scrubjay.plan import Plan
 from scrubjay.prompts import render
 from scrubjay.records import Floats, Record, vectors
 from scrubjay.tooling.base import Inquiry, Tool
+from scrubjay.tooling.batching import in_advance
 from scrubjay.tools.embedding import EMBEDDING
 
 AXES = ("object", "action", "location")
@@ -110,23 +112,30 @@ def grades(chances: Floats) -> Floats:
 
 
 def _graded(inquiry: Inquiry, frames: list[Evidence]) -> list[Evidence]:
-    """Rescored by the vision model: on each axis, the mean of its probabilities over 1 to 5."""
+    """One query's frames, each rescored on each axis by the vision model's mean grade of 1 to 5."""
     plan, view, models = inquiry.plan, inquiry.view, inquiry.models
 
-    def grade(frame: Evidence) -> Evidence:
-        time_s, prompts = frame.frame_s or 0.0, axis_prompts(plan, plan.queries[frame.query])
-
-        def ask() -> dict[str, Any]:
-            image, vision = view.picture(time_s), models.grader
-            found = dict(
-                zip(AXES, grades(vision.choose([image], prompts, GRADES)).tolist(), strict=True)
-            )
+    def graded(prompts: list[str], times_s: Sequence[float]) -> list[dict[str, Any]]:
+        images, vision = [view.picture(time_s) for time_s in times_s], models.grader
+        if isinstance(vision, BatchChooser):
+            chances = vision.choose_each(images, prompts, GRADES)
+        else:
+            chances = [vision.choose([image], prompts, GRADES) for image in images]
+        found = [dict(zip(AXES, grades(own).tolist(), strict=True)) for own in chances]
+        for own, image in zip(found, images, strict=True):
             if isinstance(vision, VisualTokens):
-                found["features"] = vision.visual_features(image).astype(float).round(3).tolist()
-            return found
+                own["features"] = vision.visual_features(image).astype(float).round(3).tolist()
+        return found
 
-        found = view.remember(time_s, ["grade", models.grader_name, prompts], ask)
+    if not frames:
+        return []
+    prompts, scored = axis_prompts(plan, plan.queries[frames[0].query]), []
+    times_s = [frame.frame_s or 0.0 for frame in frames]
+    grade = in_advance(times_s, models.profile.batch, partial(graded, prompts))
+    for frame, time_s in zip(frames, times_s, strict=True):
+        found = view.remember(
+            time_s, ["grade", models.grader_name, prompts], partial(grade, time_s)
+        )
         score = float(np.dot(plan.weights, [found[axis] for axis in AXES]) - 1) / 4
-        return frame.but(score=score, features=found.pop("features", []), grades=found)
-
-    return [grade(frame) for frame in frames]
+        scored.append(frame.but(score=score, features=found.pop("features", []), grades=found))
+    return scored

@@ -8,7 +8,7 @@ import scrubjay
 from scrubjay import Record, Settings, Tool
 from scrubjay.errors import MediaError, StoreError
 from scrubjay.index import catalog
-from tests.footage import PHOTOS, open_store, photo, sign, soundtrack, spans, write
+from tests.footage import PHOTOS, open_store, photo, sign, soundtrack, spans, talk, write
 
 
 @pytest.fixture
@@ -168,3 +168,14 @@ def test_a_tool_that_reads_speech_gets_all_of_the_subtitles(video):
     settings = Settings(subtitles=video.with_suffix(".srt"))
     echoed = scrubjay.export(video, "echo", settings=settings, tools=[Echo])
     assert spans(echoed) == [(4, 4, "Last words.")]
+
+
+def test_a_question_that_speech_settles_does_not_wait_for_the_picture(tmp_path, home):
+    shots = [(100, sign("")), (100, sign("Door code\n4471"))]
+    video = talk(tmp_path / "v.mp4", shots, ["The ferry leaves from Calais."])
+    answer = scrubjay.ask(video, "Where does the ferry leave from?")
+    assert (answer.text, "speech alone" in answer.notes[0]) == ("Calais", True)
+    with open_store(video) as store:
+        assert store.counts().keys() == {"speech"}
+    answer = scrubjay.ask(video, "What is the door code?")
+    assert (answer.text, answer.notes, scrubjay.list_videos()[0].state) == ("4471", [], "complete")

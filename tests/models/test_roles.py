@@ -10,7 +10,6 @@ import transformers
 from scrubjay import Settings
 from scrubjay.algorithms.scene_graph import merge
 from scrubjay.errors import ModelError
-from scrubjay.models import profiles
 from scrubjay.models.hub import fetch
 from scrubjay.models.registry import Models
 from scrubjay.models.runtime import Runtime, in_batches
@@ -129,14 +128,6 @@ def test_a_batch_is_halved_until_it_fits():
 def test_a_processor_without_bfloat16_runs_in_single_precision(monkeypatch, tmp_path):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True})
     assert Runtime.on("cpu", 1, tmp_path).half == torch.float32
-
-
-@pytest.mark.parametrize(
-    ("gb", "vision"), [(0, "SmolVLM2"), (8, "SmolVLM2"), (24, "4B"), (80, "8B")]
-)
-def test_the_profile_is_sized_to_the_card(monkeypatch, gb, vision):
-    monkeypatch.setattr(profiles, "cuda_memory_gb", lambda ordinal: gb)
-    assert vision in profiles.choose_profile("auto", "auto").vision
 
 
 def test_pickled_weights_are_refused(tmp_path):

@@ -5,6 +5,7 @@ import transformers
 from tokenizers import Tokenizer, decoders, pre_tokenizers
 from tokenizers.models import BPE
 
+import scrubjay
 from scrubjay import Settings
 from scrubjay.models.engines.vlm import continuation
 from scrubjay.models.meter import metered
@@ -155,3 +156,40 @@ def test_a_local_model_that_reads_only_text_leaves_the_vision_role_to_the_profil
     own = Models(Settings(model="HuggingFaceTB/SmolLM2-135M-Instruct"))
     assert "Paris" in own.text.generate(["What is the capital of France?"], 12)
     assert own.vision is models.vision
+
+
+def test_decoding_in_static_buffers_gives_the_plain_reply(qwen, monkeypatch):
+    prompts = [[photo("cat"), "Describe this at some length."], ["Why?"]]
+    plain = [qwen.weigh(prompt, 16) for prompt in prompts]
+    monkeypatch.setattr(qwen.static_path, "is_on", True)
+    for prompt, (text, chances) in zip(prompts, plain, strict=True):
+        assert qwen.weigh(prompt, 16) == (text, pytest.approx(chances, abs=1e-4))
+    assert qwen.static_path.is_on
+    assert qwen._static._position.item() > 16
+
+
+def test_frames_graded_in_a_batch_are_graded_as_alone(qwen, monkeypatch):
+    images = [photo("cat"), photo("rocket").resize((200, 320)), photo("coffee")]
+    plain = qwen.choose_each(images, ["a", "a longer one"], "123")
+    qwen.forget()
+    monkeypatch.setattr(qwen.batch_path, "is_on", True)
+    together = qwen.choose_each(images, ["a", "a longer one"], "123")
+    assert (np.array(together), qwen.batch_path.is_on) == (
+        pytest.approx(np.array(plain), abs=1e-4),
+        True,
+    )
+    assert np.abs(plain[0] - plain[2]).max() > 1e-3
+
+
+def test_out_of_memory_the_loop_tries_less_and_then_says_what_to_change(qwen, demo, monkeypatch):
+    lengths = []
+
+    def cramped(ids, **inputs):
+        lengths.append(ids.shape[1])
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(qwen.model, "forward", cramped)
+    monkeypatch.setattr(qwen, "limits", qwen.limits)
+    with pytest.raises(scrubjay.ScrubjayError, match=r"out of memory\. Close what else"):
+        scrubjay.ask(demo, "What happens in this video?", model=qwen)
+    assert lengths[0] > lengths[-1]

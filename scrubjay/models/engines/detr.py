@@ -55,11 +55,12 @@ class Detr:
         scale = (PIXELS / (image.width * image.height)) ** 0.5
         size = max(32, round(image.width * scale)), max(32, round(image.height * scale))
         pixels = torch.from_numpy((np.asarray(image.resize(size)) / 255 - MEAN) / SPREAD)
-        pixels = pixels[None].permute(0, 3, 1, 2).to(self._runtime.device, self._runtime.half)
+        pixels = pixels[None].permute(0, 3, 1, 2).to(self._runtime.half)
         with self._runtime.running():
-            output = self._model(pixel_values=pixels)
-        scores, labels = output.logits[0].float().softmax(-1)[:, :-1].max(-1)
-        centres, sizes = output.pred_boxes[0].float().split(2, dim=-1)
+            output = self._model(pixel_values=pixels.to(self._runtime.device))
+            logits, boxes = output.logits[0].float().cpu(), output.pred_boxes[0].float().cpu()
+        scores, labels = logits.softmax(-1)[:, :-1].max(-1)
+        centres, sizes = boxes.split(2, dim=-1)
         corners = torch.cat([centres - sizes / 2, centres + sizes / 2], dim=-1).clamp(0, 1)
         names = self._model.config.id2label
         return [

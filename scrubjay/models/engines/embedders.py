@@ -12,6 +12,7 @@ import transformers
 from PIL.Image import Image
 
 from scrubjay.models.calibration import CLIP_EVEN_ODDS
+from scrubjay.models.engines.fast_paths import FastPath
 from scrubjay.models.loading import LOADING, explained_load
 from scrubjay.models.runtime import Runtime, Tokenizer, in_batches, unit
 from scrubjay.records import Floats
@@ -37,13 +38,18 @@ class DualEncoder:
         self._quantized: Any = None
         self._processor: Any = None
         self.batch_size = runtime.batch_size(IMAGE_BYTES, on_cpu=1)
+        suits = runtime.device.type == "cuda" and self._model.config.model_type == "siglip"
+        self.resizing_path = FastPath("Resizing on the GPU", is_on=suits)
 
     def embed_images(self, images: Sequence[Image]) -> Floats:
         if self._processor is None:  # a question needs only the text tower
             self._prepare_for_images()
 
         def run(batch: Sequence[Image]) -> torch.Tensor:
-            pixels = self._processor(list(batch), return_tensors="pt")["pixel_values"]
+            pixels = self.resizing_path.run(
+                lambda: self._resized_on_device(batch),
+                lambda: self._processor(list(batch), return_tensors="pt")["pixel_values"],
+            )
             if self._quantized:
                 return torch.from_numpy(self._quantized(pixels.numpy()))
             pixels = pixels.to(self._runtime.device, self._model.dtype)
@@ -51,6 +57,21 @@ class DualEncoder:
 
         with self._runtime.running(self._threads):
             return unit(in_batches(images, self.batch_size, run))
+
+    def _resized_on_device(self, images: Sequence[Image]) -> torch.Tensor:
+        """As SigLIP's processor does, which on a card's host takes four fifths of the time."""
+        device, side = self._runtime.device, self._model.config.vision_config.image_size
+        squares = [
+            torch.nn.functional.interpolate(
+                torch.from_numpy(np.array(image)).to(device).permute(2, 0, 1)[None].float(),
+                (side, side), mode="bicubic", antialias=True,
+            )
+            for image in images
+        ]  # fmt: skip
+        mean, spread = torch.tensor(
+            [self._processor.image_mean, self._processor.image_std], device=device
+        )[..., None, None]
+        return (torch.cat(squares).clamp(0, 255) / 255 - mean) / spread
 
     def _prepare_for_images(self) -> None:
         runtime = self._runtime

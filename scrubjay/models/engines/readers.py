@@ -59,7 +59,7 @@ class SpanReader:
             offsets = inputs.pop("offset_mapping")
             with self._runtime.running():
                 output = self._model(**inputs.to(self._runtime.device))
-            logits = torch.stack([output.start_logits, output.end_logits], dim=1).float().cpu()
+                logits = torch.stack([output.start_logits, output.end_logits], dim=1).float().cpu()
             for row, i in enumerate(rows):
                 inside = torch.tensor([part == 1 for part in inputs.sequence_ids(row)])
                 found[i] = self._best(passages[i], offsets[row], inside, *logits[row])

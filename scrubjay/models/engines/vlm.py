@@ -6,9 +6,10 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -17,14 +18,19 @@ import transformers
 from PIL.Image import Image
 from transformers.cache_utils import DynamicCache
 
+from scrubjay.errors import OutOfMemory
 from scrubjay.extras import require
 from scrubjay.models import meter
-from scrubjay.models.roles import Prompt, Revision
+from scrubjay.models.cards import LOCAL_QWEN
+from scrubjay.models.engines.fast_paths import FastPath
+from scrubjay.models.engines.static_steps import STATIC_LENGTH, WARM_UP_STEPS, StaticSteps
+from scrubjay.models.roles import Limits, Prompt, Revision
 from scrubjay.models.runtime import Runtime, Tokenizer, read_model
 from scrubjay.records import Floats
 
 REMEMBERED_IMAGES = 64
 REMEMBERED_PREFIXES = 2
+LEAST_CONTEXT = 2048
 PREFIX_TOKENS = 400  # a shorter prefix is not worth a pass of its own
 GUESS_TOKENS = 8  # how much of a draft one step tries
 RIVALS = 16  # tokens, among which a word is looked for in another letter case
@@ -79,9 +85,13 @@ class LocalVlm(ABC):
         self._seen: OrderedDict[bytes, Seen] = OrderedDict()
         self._prefixes: OrderedDict[tuple[Any, ...], _Turn] = OrderedDict()
         self._memory_lock = threading.Lock()
+        self._static, self.limits = StaticSteps(self.model, runtime.device), Limits()
+        on_card = runtime.device.type == "cuda"
+        self.static_path = FastPath("Decoding by a CUDA graph", is_on=on_card)
+        self.batch_path = FastPath("Ranking frames in batches", is_on=on_card)
 
     @abstractmethod
-    def encode(self, image: Image) -> Seen: ...
+    def encode(self, images: list[Image]) -> list[Seen]: ...
 
     @abstractmethod
     def image_inputs(self, ids: torch.Tensor, images: list[Seen]) -> dict[str, Any]:
@@ -96,8 +106,8 @@ class LocalVlm(ABC):
 
     def stream(self, prompt: Prompt, max_tokens: int, hear: Callable[[str], bool]) -> str:
         reply: list[int] = []
-        with self.runtime.running():
-            for token, _ in islice(self._tokens(prompt), max_tokens):
+        with self._running(), closing(self._tokens(prompt, max_tokens)) as tokens:
+            for token, _ in tokens:
                 reply.append(token)
                 if not hear(self.tokenizer.decode(reply)):
                     break
@@ -105,39 +115,99 @@ class LocalVlm(ABC):
 
     def weigh(self, prompt: Prompt, max_tokens: int) -> tuple[str, list[float]]:
         reply, chances = [], []
-        with self.runtime.running():
-            for token, logits in islice(self._tokens(prompt), max_tokens):
+        with self._running():
+            for token, logits in self._tokens(prompt, max_tokens):
                 top = logits.softmax(-1).topk(RIVALS)
                 texts = [self.tokenizer.decode([i]).casefold() for i in top.indices.tolist()]
                 reply.append(token)
                 chances.append(float(top.values[[text == texts[0] for text in texts]].sum()))
         return self.tokenizer.decode(reply), chances
 
-    def _tokens(self, prompt: Prompt) -> Iterator[tuple[int, torch.Tensor]]:
+    def _tokens(self, prompt: Prompt, most: int) -> Generator[tuple[int, torch.Tensor]]:
         """The likeliest reply, with the logits that each token was chosen from."""
-        closing = self.tokenizer.ids(self.closing, control=True)
-        turn, logits = self._prefill(parts := self._parts(prompt), closing, keep=1)
-        meter.spend(len(_ids(parts)) + len(closing), 0)
-        while (token := int(logits[0].argmax())) != self._end:
-            meter.reading().usage.output_tokens += 1
-            yield token, logits[0]
-            logits = self._step(turn, [[token]], keep=1)[0]
+        ending = self.tokenizer.ids(self.closing, control=True)
+        turn, logits = self._prefill(parts := self._parts(prompt), ending, keep=1)
+        meter.spend(length := len(_ids(parts)) + len(ending), 0)
+
+        def plain(token: int) -> torch.Tensor:
+            return self._step(turn, [[token]], keep=1)[0]
+
+        with ExitStack() as held:
+            step: Callable[[int], torch.Tensor] = plain
+            fits = length + max(most, WARM_UP_STEPS) < STATIC_LENGTH
+            if self.static_path.is_on and fits and self._static.lock.acquire(blocking=False):
+                held.callback(self._static.lock.release)
+                step = self.static_path.run(
+                    lambda: self._static.begin(turn.cache, turn.position).step, lambda: plain
+                )
+            for left in reversed(range(most)):
+                if (token := int(logits[0].argmax())) == self._end:
+                    break
+                meter.reading().usage.output_tokens += 1
+                yield token, logits[0]
+                logits = step(token) if left else logits
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        """Out of memory, it lets go of what it remembers, and asks for prompts of half the size."""
+        try:
+            with self.runtime.running():
+                yield
+        except OutOfMemory:
+            self.forget()
+            known = self.limits.context_tokens or LOCAL_QWEN.context_tokens
+            self.limits = Limits(context_tokens=max(known // 2, LEAST_CONTEXT))
+            raise
 
     def choose(self, prompt: Prompt, endings: Sequence[str], labels: Sequence[str]) -> Floats:
-        with self.runtime.running():
+        with self._running():
             return self.label_logits(prompt, endings, labels).softmax(-1).cpu().numpy()
+
+    def choose_each(
+        self, images: Sequence[Image], endings: Sequence[str], labels: Sequence[str]
+    ) -> list[Floats]:
+        """As `choose` for each image alone. A card takes those of one size in one pass."""
+
+        def together() -> list[Floats]:
+            chances: dict[int, Floats] = {}
+            for size in {image.size for image in images}:
+                places = [i for i, image in enumerate(images) if image.size == size]
+                seen = self._see_all([images[i] for i in places])
+                turn = self._prefill_rows([self._parts([one]) for one in seen], [], keep=1)[0]
+                rows = self._ending_logits(turn, len(seen), endings, labels).softmax(-1).cpu()
+                chances |= zip(
+                    places, rows.numpy().reshape(len(seen), len(endings), -1), strict=True
+                )
+            return [chances[i] for i in range(len(images))]
+
+        with self._running():
+            return self.batch_path.run(
+                together, lambda: [self.choose([image], endings, labels) for image in images]
+            )
 
     def label_logits(
         self, prompt: Sequence[str | Image | Seen], endings: Sequence[str], labels: Sequence[str]
     ) -> torch.Tensor:
-        lead, label_ids = self.label_ids(labels)
-        closing = self.tokenizer.ids(self.closing, control=True) + lead
-        tails = [self.tokenizer.ids(ending) + closing for ending in endings]
-        if len(tails) == 1:
-            return self._prefill(self._parts(prompt), tails[0], keep=1)[1][:, label_ids]
+        if len(endings) == 1:
+            [tail], label_ids = self._tails(endings, labels)
+            return self._prefill(self._parts(prompt), tail, keep=1)[1][:, label_ids]
         turn, _ = self._prefill(self._parts(prompt), [], keep=1)
+        return self._ending_logits(turn, 1, endings, labels)
+
+    def _tails(
+        self, endings: Sequence[str], labels: Sequence[str]
+    ) -> tuple[list[list[int]], list[int]]:
+        lead, label_ids = self.label_ids(labels)
+        closed = self.tokenizer.ids(self.closing, control=True) + lead
+        return [self.tokenizer.ids(ending) + closed for ending in endings], label_ids
+
+    def _ending_logits(
+        self, turn: _Turn, prompts: int, endings: Sequence[str], labels: Sequence[str]
+    ) -> torch.Tensor:
+        """A row for each ending of each of a turn's prompts."""
+        tails, label_ids = self._tails(endings, labels)
         turn.cache.batch_repeat_interleave(len(tails))
-        width, shortest = max(map(len, tails)), min(map(len, tails))
+        width, shortest, tails = max(map(len, tails)), min(map(len, tails)), tails * prompts
         padded = [tail + [self._end] * (width - len(tail)) for tail in tails]
         rows = self._step(turn, padded, keep=width - shortest + 1)
         return rows[range(len(tails)), [len(tail) - shortest for tail in tails]][:, label_ids]
@@ -161,13 +231,13 @@ class LocalVlm(ABC):
         max_tokens: int,
         proceed: Callable[[], bool],
     ) -> Revision:
-        draft = list(draft[:max_tokens])
-        with self.runtime.running():
+        draft, proceed = list(draft[:max_tokens]), partial(self.runtime.aside, proceed)
+        with self._running():
             began = time.perf_counter()
             parts = self._parts(prompt, proceed)
             encoded = time.perf_counter()
-            closing = self.tokenizer.ids(self.closing, control=True)
-            turn, logits = self._prefill(parts, closing + draft, keep=len(draft) + 1)
+            ending = self.tokenizer.ids(self.closing, control=True)
+            turn, logits = self._prefill(parts, ending + draft, keep=len(draft) + 1)
             log_probs = logits[:-1].log_softmax(-1).cpu()
             reused = keep(log_probs[range(len(draft)), draft].numpy(), log_probs.amax(-1).numpy())
             turn.drop(len(draft) - reused)
@@ -212,9 +282,20 @@ class LocalVlm(ABC):
         return parts
 
     def _see(self, image: Image) -> Seen:
+        return self._see_all([image])[0]
+
+    def _see_all(self, images: Sequence[Image]) -> list[Seen]:
         """The ranker, the captioner and the answer share a frame's visual tokens."""
-        key = hashlib.sha256(image.tobytes() + repr(image.size).encode()).digest()
-        return self._recall(self._seen, REMEMBERED_IMAGES, key, lambda: self.encode(image))
+        keys = [
+            hashlib.sha256(image.tobytes() + repr(image.size).encode()).digest() for image in images
+        ]
+        known = {key: seen for key in keys if (seen := self._seen.get(key))}
+        new = {key: image for key, image in zip(keys, images, strict=True) if key not in known}
+        known |= zip(new, self.encode(list(new.values())) if new else (), strict=True)
+        return [
+            self._recall(self._seen, REMEMBERED_IMAGES, key, partial(known.__getitem__, key))
+            for key in keys
+        ]
 
     def _recall(
         self, memory: OrderedDict[Any, T], size: int, key: Any, compute: Callable[[], T]
@@ -242,14 +323,20 @@ class LocalVlm(ABC):
                     lambda: self._prefill(prefix, [], keep=1)[0],  # noqa: B023
                 ).fork()  # fmt: skip
                 return turn, self._step(turn, [_ids(parts[split:]) + tail], keep)[0]
-        ids, images = _ids(parts) + tail, [part for part in parts if isinstance(part, Seen)]
-        tensor = torch.tensor([ids], device=self.runtime.device)
-        inputs = {"position_ids": torch.arange(len(ids), device=tensor.device)[None]}
-        if images:
-            inputs |= self.image_inputs(tensor, images)
+        turn, logits = self._prefill_rows([parts], tail, keep)
+        return turn, logits[0]
+
+    def _prefill_rows(
+        self, rows: list[list[Part]], tail: list[int], keep: int
+    ) -> tuple[_Turn, torch.Tensor]:
+        """Prompts of one length, with images of one size in the same places."""
+        images = [part for parts in rows for part in parts if isinstance(part, Seen)]
+        tensor = torch.tensor([_ids(parts) + tail for parts in rows], device=self.runtime.device)
+        positions = torch.arange(tensor.shape[1], device=tensor.device).expand_as(tensor)
+        inputs = {"position_ids": positions} | (self.image_inputs(tensor, images) if images else {})
         turn = _Turn(DynamicCache(config=self.model.config), int(inputs["position_ids"].max()) + 1)
         output = self.model(tensor, cache=turn.cache, use_cache=True, logits_to_keep=keep, **inputs)
-        return turn, output.logits[0].float()
+        return turn, output.logits.float()
 
     def _step(self, turn: _Turn, rows: list[list[int]], keep: int) -> torch.Tensor:
         tensor = torch.tensor(rows, device=self.runtime.device)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -23,16 +24,20 @@ class SmolVlm(LocalVlm):
     end_of_turn = "<end_of_utterance>"
     blocks, projector, language = "vision_model.encoder.layers", "connector", "text_model"
 
-    def encode(self, image: Image.Image) -> Seen:
+    def encode(self, images: list[Image.Image]) -> list[Seen]:
         # One tile. The model's processor would first enlarge to 2048 pixels, and needs torchvision.
-        side = self.model.config.vision_config.image_size
-        square = np.asarray(image.resize((side, side), Image.Resampling.LANCZOS), np.float32)
-        pixels = torch.from_numpy(square / 127.5 - 1).permute(2, 0, 1)[None]
+        size = (self.model.config.vision_config.image_size,) * 2
+        squares = np.array(
+            [image.resize(size, Image.Resampling.LANCZOS) for image in images], np.float32
+        )
+        pixels = torch.from_numpy(squares / 127.5 - 1).permute(0, 3, 1, 2)
         states = self.eyes.vision_model(pixels.to(self.runtime.device, self.model.dtype))
-        tokens = self.eyes.connector(states.last_hidden_state)[0]
+        tokens = self.eyes.connector(states.last_hidden_state)
         edge = "<fake_token_around_image>"
-        text = f"{edge}<global-img>{'<image>' * len(tokens)}{edge}"
-        return Seen(self.tokenizer.ids(text, control=True), tokens)
+        ids = self.tokenizer.ids(
+            f"{edge}<global-img>{'<image>' * tokens.shape[1]}{edge}", control=True
+        )
+        return [Seen(ids, own) for own in tokens]
 
     def image_inputs(self, ids: torch.Tensor, images: list[Seen]) -> dict[str, Any]:
         encoded = _encoded(images)
@@ -58,14 +63,24 @@ class Qwen3Vl(LocalVlm):
         size = {"shortest_edge": 64 * 64, "longest_edge": QWEN_MAX_PIXELS}
         self._processor = image_processor(folder, size=size)
 
-    def encode(self, image: Image.Image) -> Seen:
-        inputs = self._processor([image], return_tensors="pt").to(self.runtime.device)
-        grid = inputs["image_grid_thw"]
-        output = self.eyes.get_image_features(inputs["pixel_values"], grid, return_dict=True)
-        [tokens] = output.pooler_output
-        text = f"<|vision_start|>{'<|image_pad|>' * len(tokens)}<|vision_end|>"
-        extra = {"grid": grid, "layers": [layer[0] for layer in output.deepstack_features]}
-        return Seen(self.tokenizer.ids(text, control=True), tokens, extra)
+    def encode(self, images: list[Image.Image]) -> list[Seen]:
+        with ThreadPoolExecutor(self.runtime.threads) as pool:
+            each = list(
+                pool.map(lambda image: self._processor([image], return_tensors="pt"), images)
+            )
+        pixels, grids = (
+            torch.cat([inputs[name] for inputs in each]).to(self.runtime.device)
+            for name in ("pixel_values", "image_grid_thw")
+        )
+        output, seen = self.eyes.get_image_features(pixels, grids, return_dict=True), []
+        for i, tokens in enumerate(output.pooler_output):
+            text = f"<|vision_start|>{'<|image_pad|>' * len(tokens)}<|vision_end|>"
+            extra = {
+                "grid": grids[i : i + 1],
+                "layers": [own[i] for own in output.deepstack_features],
+            }
+            seen.append(Seen(self.tokenizer.ids(text, control=True), tokens, extra))
+        return seen
 
     def image_inputs(self, ids: torch.Tensor, images: list[Seen]) -> dict[str, Any]:
         positions, _ = self.model.model.get_rope_index(

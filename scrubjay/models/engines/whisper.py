@@ -15,6 +15,8 @@ from faster_whisper.transcribe import get_compression_ratio, get_suppressed_toke
 
 from scrubjay.errors import InputError
 from scrubjay.models.conversion import converted
+from scrubjay.models.cuda import ordinal_of
+from scrubjay.models.engines.ct2 import started
 from scrubjay.models.engines.voice import find_voice, offsets_in, packed, unpacked
 from scrubjay.models.loading import LOADING
 from scrubjay.records import SAMPLE_RATE, Floats, Sound, Span, Word
@@ -63,20 +65,26 @@ def has_avx512() -> bool:
 class Whisper:
     def __init__(self, folder: Path, cache: Path, device: str, threads: int) -> None:
         self.folder = _in_own_format(folder, cache)
-        kind, _, ordinal = device.partition(":")
-        on_gpu = kind in ("auto", "cuda") and ctranslate2.get_cuda_device_count() > 0
         # CTranslate2 leaves its AVX-512 kernels off unless asked.
         if has_avx512():
             os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
-        self._workers = 1 if on_gpu else min(threads, 2)
-        self._whisper = WhisperModel(
-            str(self.folder),
-            device="cuda" if on_gpu else "cpu",
-            device_index=int(ordinal or 0),
-            compute_type="auto" if on_gpu else "int8",
-            cpu_threads=max(1, threads // self._workers),
-            num_workers=self._workers,
-        )
+
+        def load(kind: str) -> WhisperModel:
+            self._workers = 1 if kind == "cuda" else min(threads, 2)
+            return WhisperModel(
+                str(self.folder),
+                device=kind,
+                device_index=ordinal_of(device) if kind == "cuda" else 0,
+                compute_type="auto" if kind == "cuda" else "int8",
+                cpu_threads=max(1, threads // self._workers),
+                num_workers=self._workers,
+            )
+
+        def run(whisper: WhisperModel) -> None:
+            silence = np.zeros((1, whisper.model.n_mels, WINDOW_FRAMES), np.float32)
+            whisper.model.encode(_storage(silence))
+
+        self._whisper = started("The speech model", device, load, run)
         self._model = self._whisper.model
 
     def find_voice(self, sound: Sound, longest_s: float) -> list[Span]:
@@ -116,7 +124,7 @@ class Whisper:
         features = np.stack([self._features(sound, window) for window in windows])
         # On a processor the encoder gains nothing from a batch, and outgrows the cache.
         parts = [features] if self._model.device == "cuda" else features[:, None]
-        states = np.concatenate([self._model.encode(_storage(part), to_cpu=True) for part in parts])
+        states = np.concatenate([self._encoded(part) for part in parts])
         runs: list[Run] = []
         spoken: dict[str, list[int]] = {}
         for i, window in enumerate(windows):
@@ -137,6 +145,11 @@ class Whisper:
                 words = self._align(states[i : i + 1], windows[i], reading)
                 runs += self._mend(sound, windows[i], (reading.language, words), language, hints)
         return runs
+
+    def _encoded(self, features: Floats) -> Floats:
+        """A card gives half precision, which numpy may not have and the processor cannot take."""
+        states = self._model.encode(_storage(features), to_cpu=True)
+        return np.array(states.to(ctranslate2.DataType.float32))
 
     def _mend(
         self, sound: Sound, window: Window, run: Run, language: str | None, hints: str

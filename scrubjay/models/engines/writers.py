@@ -1,4 +1,4 @@
-"""Small text models of the T5 family, in 8 bits on the processor, through CTranslate2."""
+"""Small text models of the T5 family, in 8 bits, through CTranslate2."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,11 +8,13 @@ import ctranslate2
 import numpy as np
 
 from scrubjay.models.conversion import converted
+from scrubjay.models.engines.ct2 import started
 from scrubjay.models.roles import Prompt
 from scrubjay.models.runtime import Runtime, Tokenizer
 from scrubjay.records import Floats
 
 MAX_PROMPT_TOKENS = 1024
+_CPU = ctranslate2.Device.cpu
 
 
 class Writer:
@@ -24,9 +26,17 @@ class Writer:
             converter.convert(str(draft), quantization="int8")
 
         path = converted(folder, runtime.cache, "text-int8", convert)
-        self._model = ctranslate2.Translator(
-            str(path), "cpu", compute_type="int8", intra_threads=runtime.threads
-        )
+
+        def load(kind: str) -> Any:  # T5's activations overflow half precision
+            return ctranslate2.Translator(
+                str(path), kind, device_index=runtime.device.index or 0 if kind == "cuda" else 0,
+                compute_type="int8_float32", intra_threads=runtime.threads,
+            )  # fmt: skip
+
+        def run(model: Any) -> None:
+            model.translate_batch([["</s>"]], max_decoding_length=1)
+
+        self._model = started("The text model", runtime.device.type, load, run)
         self._tokenizer = Tokenizer(folder)
 
     def generate(self, prompt: Prompt, max_tokens: int) -> str:
@@ -36,7 +46,9 @@ class Writer:
     def choose(self, prompt: Prompt, endings: Sequence[str], labels: Sequence[str]) -> Floats:
         ids = [self._tokenizer.ids(label)[0] for label in labels]
         results = self._run(prompt, endings, 1, return_logits_vocab=True, return_end_token=True)
-        logits = np.array([np.array(result.logits[0][0])[ids] for result in results])
+        logits = np.array(
+            [np.array(result.logits[0][0].to_device(_CPU))[ids] for result in results]
+        )
         powers = np.exp(logits - logits.max(axis=1, keepdims=True))
         return np.asarray(powers / powers.sum(axis=1, keepdims=True), np.float32)
 
