@@ -1,6 +1,7 @@
 """Times Scrubjay beside its baselines, in one run.
 
 python benchmarks/speed.py index VIDEO --peer ENV   a fresh index, beside watch-skill's in ENV
+    with --ask QUESTION, also the first answer from a home that has no index
 python benchmarks/speed.py start VIDEO QUESTION     new processes on an indexed video
 python benchmarks/speed.py scale VIDEO QUESTION     an excerpt, and ten of it end to end
 python benchmarks/speed.py kinds VIDEO              the same footage in harder forms
@@ -77,13 +78,16 @@ def question_times(settings: scrubjay.Settings, questions: list[dict]) -> list[f
 
 
 @app.command()
-def index(video: Path, peer: Path | None = None, keep: Path | None = None) -> None:
+def index(video: Path, peer: Path | None = None, keep: Path | None = None, ask: str = "") -> None:
     models = Models(scrubjay.Settings())
     models.warm_up("image_embedding")  # downloads and conversions are not timed
     models.warm_up("text_embedding")
     whisper = models.speech.folder
     with tempfile.TemporaryDirectory() as scratch:
         ours = fresh_index(video, keep or Path(scratch) / "ours")
+        if ask:
+            first = timed([*COMMAND, "ask", video, ask], SCRUBJAY_HOME=Path(scratch) / "first")
+            print(f"A first answer in {first}: {first.output}")
         if peer:
             import rapidocr
 

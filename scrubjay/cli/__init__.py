@@ -1,5 +1,6 @@
 """The `scrubjay` command. Each subcommand imports what it needs, so that the others start fast."""
 
+import gc
 import logging
 import os
 import sys
@@ -39,6 +40,9 @@ app.command()(models.doctor)
 # These run for long, with buffers of ever new sizes, which a heap that is kept cannot reuse.
 _GIVING_MEMORY_BACK = {"watch", "serve", "mcp", "chat", "train-ranker"}
 
+# Importing torch and transformers makes millions of objects, which are in use until the end.
+GC_ALLOCATIONS = 100_000
+
 
 def main() -> None:
     # A file called -draft.mp4 is a file, not five options.
@@ -48,6 +52,7 @@ def main() -> None:
     ]
     if not _GIVING_MEMORY_BACK & set(arguments[:1]):
         reuse_freed_memory()
+    gc.set_threshold(GC_ALLOCATIONS)
     logging.getLogger("scrubjay").addHandler(Notes())
     try:
         app(arguments, prog_name="scrubjay")

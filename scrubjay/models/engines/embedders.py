@@ -77,13 +77,13 @@ class DualEncoder:
         runtime = self._runtime
         with LOADING, explained_load(str(self._folder), "image_embedding"):
             size = sum(weight.numel() for weight in self._model.vision_model.parameters())
-            suits = size < MAX_QUANTIZED_WEIGHTS and any(
-                map(runtime.has, ("avx512_vnni", "avx_vnni"))
-            )
-            if suits and self._quantized is None:
+            has_vnni = any(map(runtime.has, ("avx512_vnni", "avx_vnni")))
+            if size < MAX_QUANTIZED_WEIGHTS and runtime.has("avx2") and self._quantized is None:
                 from scrubjay.models.engines.quantized import QuantizedTower
 
-                self._quantized = QuantizedTower(self._folder, runtime.cache, runtime.threads)
+                self._quantized = QuantizedTower(
+                    self._folder, runtime.cache, runtime.threads, has_vnni=has_vnni
+                )
             self._processor = image_processor(self._folder)
 
     def embed_texts(self, texts: Sequence[str]) -> Floats:

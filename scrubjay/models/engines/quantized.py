@@ -1,4 +1,4 @@
-"""An image tower in 8-bit ONNX: twice as fast as bfloat16 on processors with VNNI."""
+"""An image tower in 8-bit ONNX: twice as fast as bfloat16 with VNNI, and thrice float32 without."""
 
 import logging
 import warnings
@@ -23,8 +23,10 @@ class _Tower(torch.nn.Module):
 
 
 class QuantizedTower:
-    def __init__(self, folder: Path, cache: Path, threads: int) -> None:
-        path = converted(folder, cache, "image-int8", lambda draft: _export(folder, draft))
+    def __init__(self, folder: Path, cache: Path, threads: int, *, has_vnni: bool) -> None:
+        # Without VNNI, products with signed weights saturate.
+        kind = "image-int8" if has_vnni else "image-uint8"
+        path = converted(folder, cache, kind, lambda draft: _export(folder, draft, signed=has_vnni))
         self._session = open_session(path / "model.onnx", threads)
 
     def __call__(self, pixels: Floats) -> Floats:
@@ -32,8 +34,8 @@ class QuantizedTower:
         return self._session.run(None, {"pixels": pixels})[0]
 
 
-def _export(folder: Path, draft: Path) -> None:
-    from onnxruntime.quantization import quantize_dynamic
+def _export(folder: Path, draft: Path, *, signed: bool) -> None:
+    from onnxruntime.quantization import QuantType, quantize_dynamic
 
     model = read_model(transformers.AutoModel, folder, torch.float32)
     side = model.config.vision_config.image_size
@@ -52,6 +54,7 @@ def _export(folder: Path, draft: Path) -> None:
             dynamo=False,
         )
         del model
-        quantize_dynamic(exact, draft / "model.onnx", ["MatMul"], per_channel=True)
+        weights = QuantType.QInt8 if signed else QuantType.QUInt8
+        quantize_dynamic(exact, draft / "model.onnx", ["MatMul"], True, weight_type=weights)
     root.removeHandler(quiet)
     exact.unlink()
