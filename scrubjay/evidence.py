@@ -151,9 +151,12 @@ class Illustrated(BaseModel, ABC):
     def save(self, path: str | Path) -> None:
         """Writes one HTML file that holds its own pictures."""
         try:
-            Path(path).expanduser().write_text(self._sheet(page=True), "utf-8", "replace")
+            Path(path).expanduser().write_text(self.page(), "utf-8", "replace")
         except OSError as error:
             raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+    def page(self) -> str:
+        return self._sheet(page=True)
 
     def __str__(self) -> str:
         return self.text
@@ -171,9 +174,9 @@ class Answer(Illustrated):
     status: Status = "answered"
     citations: list[Citation] = []  # best first
     notes: list[str] = []  # gaps, damage, and tools that could not be consulted
+    claims: list[Claim] = []  # of an answer that was found
 
     # Under the agent strategy.
-    claims: list[Claim] = []
     steps: list[Step] = []
     usage: Usage | None = None
 

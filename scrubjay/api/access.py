@@ -44,8 +44,10 @@ class Access:
             if not folder.is_dir():
                 raise InputError(f"{folder} is not a folder. Name a stream with --stream.")
         # An empty file here, named as a download's folder is, says that a caller asked for it.
-        scope = hashlib.sha256(b"\0".join(sorted(map(bytes, self.folders or ())))).hexdigest()[:16]
-        self._requested = settings.home / "requested" / scope
+        self.scope = hashlib.sha256(b"\0".join(sorted(map(bytes, self.folders or ())))).hexdigest()[
+            :16
+        ]
+        self._requested = settings.home / "requested" / self.scope
 
     def one(self, video: str) -> str:
         """The name to open. The refusal is the same whether or not the file exists."""
@@ -99,6 +101,22 @@ class Access:
         files = [held[key].named(name) for key, name in names.items()]
         streams = [held[key] for key in self._streams & held.keys()]
         return sorted(files + streams, key=lambda index: index.video)
+
+    def missing(self, present: Sequence[VideoIndex]) -> list[VideoIndex]:
+        """The indexes of files that were in reach, and have been moved or deleted."""
+        keys = {index.key for index in present}
+        others = (i for i in indexes(self.settings.home) if i.key not in keys and not i.is_stream)
+        return [
+            index
+            for index in others
+            if index.readable
+            and not os.path.lexists(index.video)
+            and self.allows(Path(index.video))
+        ]
+
+    def shows(self, key: str) -> bool:
+        """Whether what was said of a video may be shown. A stream's is only while it is named."""
+        return key in self._streams or not key.startswith(catalog.STREAM)
 
     def among(self, videos: str | Sequence[str] | None) -> list[str]:
         """What a caller named, or if nothing, all that it may."""

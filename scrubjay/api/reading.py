@@ -71,7 +71,8 @@ def export(
         require_known(track, [*(tool.track for tool in known), TITLES], "track")
         settings = settings.but(captions=True) if track == CAPTION else settings
         if any(tool.on_demand and tool.track == track for tool in known):
-            Indexer(Models(settings), known).one(
+            own = observers(known, captions=settings.captions, on_demand=True)
+            Indexer(Models(settings), own).one(
                 local_file(video, settings.home), progress, only=[track]
             )
     with opened(video, settings, tools, progress) as (index, _), index.store() as store:
@@ -150,9 +151,13 @@ def clip(
     *,
     video: Video | None = None,
     margin_s: float = MARGIN_S,
+    is_segment: bool = False,
     settings: Settings | None = None,
 ) -> Path:
-    """Cuts moments to one MP4, in time order. Those that are not citations are of `video`."""
+    """Cuts moments to one MP4, in time order. Those that are not citations are of `video`.
+
+    A segment is a fragmented MP4, for a player that joins it to others.
+    """
     from scrubjay.media.cut import cut
 
     home = (settings or Settings()).home
@@ -175,7 +180,7 @@ def clip(
         for span in _merged(own)
         for piece in _pieces(name, span, home)
     ]
-    cut(pieces, target := Path(path).expanduser())
+    cut(pieces, target := Path(path).expanduser(), is_segment=is_segment)
     return target
 
 

@@ -18,6 +18,7 @@ from scrubjay.index.database import Database, explained
 _SCHEMA = "CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT NOT NULL, key TEXT NOT NULL)"
 _STREAM_NAME = re.compile(r"\w[\w .-]{0,63}")
 CATALOG, INDEX, WRITER_LOCK = "catalog.sqlite", "index.sqlite", "writer.lock"
+STREAM = "stream-"  # what a stream's key begins with
 SETTLED_NS = 2_000_000_000  # some file systems round their times to two seconds
 
 
@@ -42,11 +43,15 @@ def fresh_key(home: Path, path: Path) -> str:
     """As `file_key`, but it always reads the file, and writes nothing."""
     try:
         with path.open("rb") as file:
-            key = hashlib.file_digest(file, "sha256").hexdigest()[:32]
+            key = key_of(hashlib.file_digest(file, "sha256"))
     except OSError as error:
         raise MediaError(f"Cannot read {path}: {error.strerror}.") from error
     own = copy_key(key, path)
     return own if index_path(home, own).exists() else key
+
+
+def key_of(sha256: "hashlib._Hash") -> str:
+    return sha256.hexdigest()[:32]
 
 
 def copy_key(key: str, path: Path) -> str:
@@ -115,7 +120,7 @@ def stream_key(name: str) -> str:
             "A stream's name takes up to 64 letters, digits, spaces, dots and dashes, "
             "such as 'front-door'."
         )
-    return f"stream-{name.casefold()}"
+    return STREAM + name.casefold()
 
 
 def folder(home: Path, key: str) -> Path:

@@ -16,7 +16,7 @@ from scrubjay.index.video import VideoIndex
 class Entry:
     video: str
     key: str
-    state: str  # complete, indexing, partial, live, stream or unreadable
+    state: str  # complete, indexing, partial, live, stream, unreadable, or on a server, missing
     duration_s: float
     size_bytes: int
     recorded: str  # local date and time; empty if unknown
@@ -34,7 +34,9 @@ class Entry:
             state = "indexing" if index.is_being_written else "partial"
         length_s = index.facts.get("duration_s") or index.facts.get("header_s") or index.end_s
         recorded = format_wall(index.recorded) if index.recorded else ""
-        return cls(index.video, index.key, state, length_s, catalog.disk_use(folder), recorded)
+        if "size" not in index.loaded:
+            index.loaded["size"] = catalog.disk_use(folder)
+        return cls(index.video, index.key, state, length_s, index.loaded["size"], recorded)
 
 
 _read: dict[Path, tuple[list[tuple[int, int, int]], VideoIndex]] = {}

@@ -21,7 +21,7 @@ class VideoIndex:
     facts: dict[str, Any]
     tracks: dict[str, Track]
     readable: bool = True
-    loaded: dict[str, Any] = field(default_factory=dict)  # what search has read of it
+    loaded: dict[str, Any] = field(default_factory=dict)  # what has been read of it, to keep
 
     @classmethod
     def open(cls, home: Path, key: str) -> "VideoIndex":

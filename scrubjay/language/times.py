@@ -44,6 +44,7 @@ _NOW = (
     r"|at (?:the|this) (?:very )?(?:moment|instant|point|second)|this (?:very )?(?:second|instant)"
     r"|(?:a moment|moments) ago|just(?= (?:say|said|happen|do|did|walk|c[ao]me|ask|mention)))\b"
 )
+_POINTING = rf"\b(?!{_VIDEO})(?:this|these|here)\b(?! (?:all )?about\b)"
 _SO_FAR = r"\b(?:so far|thus far|(?:up )?(?:until|till|to|by) now)\b"
 
 _LEAD = (
@@ -125,3 +126,10 @@ def _seconds(text: str, unit: str = "minutes") -> float:
 def _without(pattern: str, text: str) -> str:
     text = " ".join(re.sub(pattern, " ", text, flags=re.IGNORECASE).split())
     return re.sub(r",? (?=[?,.](?!\w))", "", text).lstrip(", ")
+
+
+def about_the_present(question: str) -> str | None:
+    """The question with its "now" spelled out, if it points at what a paused player shows."""
+    when = split_time(question, live=True, wall=False)[0]
+    points = when.kind == "any" and re.search(_POINTING, question, re.IGNORECASE)
+    return question if when.kind == "now" else f"{question.rstrip(' ?')} now?" if points else None

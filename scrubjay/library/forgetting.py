@@ -16,6 +16,7 @@ from scrubjay.index import catalog
 from scrubjay.index.database import explained
 from scrubjay.index.listing import indexes
 from scrubjay.index.video import VideoIndex
+from scrubjay.library.conversations import forget_turns
 from scrubjay.library.receipts import delete_kept, is_upload, kept_video
 from scrubjay.library.sources import download_folder
 
@@ -51,6 +52,7 @@ def forget(video: str, home: Path, copies: Copies) -> bool:
         for path in (path for path, then in places.items() if then == key):
             found |= _remove_kept(path, home)
         found |= _remove_index(catalog.folder(home, key))
+        forget_turns(home, key)
     for key in keys & set(places.values()):
         catalog.forget_key(home, key)
     if scheme(video) and (download := kept_video(place, home)):

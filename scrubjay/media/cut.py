@@ -14,21 +14,27 @@ from scrubjay.errors import InputError, MediaError
 from scrubjay.media.container import open_file, playable_streams
 from scrubjay.media.decode import Decoder
 from scrubjay.media.picture import Picture
+from scrubjay.media.seeking import decoder_near
+from scrubjay.media.timeline import MAX_SKEW_S
 from scrubjay.records import Span
 
 MAX_SIDE = 1920
 RATE = 48_000
 TICK = Fraction(1, 1000)
 DRIFT_S = 0.1
+_CLIP = {"preset": "veryfast", "crf": "21"}
+_SEGMENT = {"preset": "ultrafast", "crf": "23", "tune": "zerolatency"}
 
 
-def cut(pieces: Sequence[tuple[Path, Span]], target: Path) -> None:
+def cut(pieces: Sequence[tuple[Path, Span]], target: Path, *, is_segment: bool = False) -> None:
+    """A segment is for a player that joins it to others as it plays, and is made in haste."""
     if target.exists() and any(target.samefile(path) for path, _ in pieces):
         raise InputError(f"{target} is the video itself. Choose another name for the clip.")
     draft = target.with_name(f".{target.name}.partial")
+    layout = "frag_keyframe+empty_moov+default_base_moof" if is_segment else "faststart"
     try:
-        with av.open(f"file:{draft}", "w", "mp4", options={"movflags": "faststart"}) as file:
-            writer = _Writer(file, pieces)
+        with av.open(f"file:{draft}", "w", "mp4", options={"movflags": layout}) as file:
+            writer = _Writer(file, pieces, _SEGMENT if is_segment else _CLIP)
             for path, span in pieces:
                 writer.add(path, span)
             writer.flush()
@@ -41,21 +47,23 @@ def cut(pieces: Sequence[tuple[Path, Span]], target: Path) -> None:
 
 
 class _Writer:
-    def __init__(self, file: Any, pieces: Sequence[tuple[Path, Span]]) -> None:
+    def __init__(
+        self, file: Any, pieces: Sequence[tuple[Path, Span]], encoding: dict[str, str]
+    ) -> None:
         self._file = file
         self._end_s = 0.0  # of what has been written
         self._samples, self._tick = 0, -1
         self._audio = file.add_stream("aac", RATE, layout="stereo")
         self._video: Any = None
         if size := next(filter(None, (_shape(path) for path, _ in pieces)), None):
-            self._video = file.add_stream("libx264", 30, {"preset": "veryfast", "crf": "21"})
+            self._video = file.add_stream("libx264", 30, encoding)
             self._video.width, self._video.height = (side + side % 2 for side in size)
             self._video.codec_context.time_base = TICK
 
     def add(self, path: Path, span: Span) -> None:
         shift_s, shown = self._end_s - span.start_s, None
-        with open_file(path) as container:
-            decoder = Decoder(container, str(path))
+        # A muxer may put a moment's sound well before its picture.
+        with decoder_near(path, span.start_s - MAX_SKEW_S, None) as decoder:
             for time_s, item in decoder.between(span, RATE):
                 if isinstance(item, Picture):
                     self._show(shown := item, time_s + shift_s)

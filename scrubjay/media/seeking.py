@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -24,13 +25,20 @@ def pictures_at(path: Path, times_s: Sequence[float], length_s: float) -> Iterat
     return (picture for run in runs for picture in _through(path, run, length_s))
 
 
-def _through(path: Path, times_s: Sequence[float], length_s: float) -> Iterator[Picture | None]:
+@contextmanager
+def decoder_near(path: Path, time_s: float, length_s: float | None) -> Iterator[Decoder]:
+    """It begins shortly before a time, or where that cannot be trusted, at the start."""
     with open_file(path) as container:
-        if _has_one_clock(container, length_s) and _seek(container, str(path), times_s[0]):
-            yield from _shown(Decoder(container, str(path), has_sought=True), times_s)
+        if _has_one_clock(container, length_s) and _seek(container, str(path), time_s):
+            yield Decoder(container, str(path), has_sought=True)
             return
     with open_file(path) as container:
-        yield from _shown(Decoder(container, str(path)), times_s)
+        yield Decoder(container, str(path))
+
+
+def _through(path: Path, times_s: Sequence[float], length_s: float) -> Iterator[Picture | None]:
+    with decoder_near(path, times_s[0], length_s) as decoder:
+        yield from _shown(decoder, times_s)
 
 
 def _shown(decoder: Decoder, times_s: Sequence[float]) -> Iterator[Picture | None]:
@@ -43,12 +51,12 @@ def _shown(decoder: Decoder, times_s: Sequence[float]) -> Iterator[Picture | Non
         yield shown or (following if next_s < time_s + LOOK_S else None)
 
 
-def _has_one_clock(container: InputContainer, length_s: float) -> bool:
+def _has_one_clock(container: InputContainer, length_s: float | None) -> bool:
     """Where recordings were joined, or the clock wrapped, a timestamp does not say where it is."""
     flags: Any = container.format.flags
     if not flags & Flags.ts_discont.value:
         return True
-    return abs((container.duration or 0) / av.time_base - length_s) < MISSING_S
+    return abs((container.duration or 0) / av.time_base - (length_s or math.inf)) < MISSING_S
 
 
 def _seek(container: InputContainer, name: str, time_s: float) -> bool:

@@ -1,15 +1,13 @@
 """The application, and serving it."""
 
-import json
 import mimetypes
 import secrets
 import socket
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 import uvicorn
@@ -19,23 +17,27 @@ from fastapi.staticfiles import StaticFiles
 
 from scrubjay.api.access import Access, Refused
 from scrubjay.errors import InputError, MediaError, ScrubjayError
+from scrubjay.index.listing import Entry
 from scrubjay.models.registry import Models
-from scrubjay.server import questions, videos
+from scrubjay.server import adding, questions, videos
 from scrubjay.server.guard import Guard, bearer, cookie_name
+from scrubjay.server.jobs import Jobs
+from scrubjay.server.responses import EscapedJson
 
 MAX_REQUEST_BYTES = 1_000_000
 FOR_SEARCH = ("text_embedding", "relevance", "reader", "image_embedding")
 
 
-class EscapedJson(JSONResponse):
-    """A file's name need not be UTF-8, and must come back as it went out."""
-
-    def render(self, content: Any) -> bytes:
-        return json.dumps(content, allow_nan=False).encode()
-
-
 def build_app(access: Access, token: str) -> FastAPI:
+    jobs = Jobs(access)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        jobs.close()
+
     app = FastAPI(
+        lifespan=lifespan,
         title="Scrubjay",
         version=version("scrubjay"),
         default_response_class=EscapedJson,
@@ -56,6 +58,7 @@ def build_app(access: Access, token: str) -> FastAPI:
         """Turns the bearer token into a cookie, since a player or an image sends no header."""
         response.set_cookie(cookie_name(request), bearer(request), httponly=True, samesite="strict")
 
+    app.include_router(adding.routes(access, jobs), prefix="/api")
     app.include_router(videos.routes(access), prefix="/api")
     app.include_router(questions.routes(access), prefix="/api")
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may call it plain text
@@ -81,12 +84,13 @@ def serve(access: Access, host: str, port: int, announce: Callable[[str], None])
     )
     link = f"http://{name}:{listener.getsockname()[1]}/"
     announce(f"{link}#token={quote(token)}")
-    threading.Thread(target=_warm_up, args=[Models(access.settings)], daemon=True).start()
+    threading.Thread(target=_warm_up, args=[access], daemon=True).start()
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
     uvicorn.Server(config).run([listener])
 
 
-def _warm_up(models: Models) -> None:
-    with suppress(ScrubjayError):  # the first question will say what is wrong
+def _warm_up(access: Access) -> None:
+    with suppress(ScrubjayError):  # the first request will say what is wrong
+        models, _ = Models(access.settings), list(map(Entry.of, access.library()))
         for role in FOR_SEARCH:
             getattr(models, role)

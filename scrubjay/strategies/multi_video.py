@@ -17,6 +17,7 @@ from scrubjay.models.registry import Models
 from scrubjay.plan import Plan
 from scrubjay.question import Candidate, Joining, MultiVideo, Planned, Turn
 from scrubjay.scale.sharing import finders
+from scrubjay.strategies.citing import claims_in
 from scrubjay.strategies.file_times import named_hour, part_named, start_of
 
 TRIED = 3  # videos, for a question that one of them answers
@@ -156,7 +157,10 @@ def joined(several: MultiVideo, answers: Sequence[Answer]) -> Answer:
         case _:
             text = "\n".join(f"{name}: {answer.text}" for name, answer in found)
     citations = [citation for _, answer in found for citation in answer.citations]
-    return Answer(text=text, found=True, status=best.status, citations=citations, notes=notes)
+    claims = claims_in(text, citations)
+    return Answer(
+        text=text, found=True, status=best.status, citations=citations, notes=notes, claims=claims
+    )
 
 
 def short_names(videos: Sequence[str]) -> dict[str, str]:

@@ -15,10 +15,10 @@ from tests.footage import eventually, free_port
 @pytest.fixture
 def start():
     @contextmanager
-    def started(folders, token="secret", **options):
+    def started(folders, token="secret", port=None, settings=None, **options):
         app, port = (
-            build_app(Access(folders, Settings(), uploads=True, **options), token),
-            free_port(),
+            build_app(Access(folders, settings or Settings(), uploads=True, **options), token),
+            port or free_port(),
         )
         server = uvicorn.Server(
             uvicorn.Config(app, port=port, log_level="warning", timeout_graceful_shutdown=1)

@@ -76,6 +76,8 @@ def test_sightings_are_exported_and_searched(camera):
     settings = Settings(**QUICK)
     person, cat = scrubjay.export(camera, "sightings", settings=settings)
     assert ("person" in person.text, "cat" in cat.text) == (True, True)
+    with open_store(camera) as store:
+        assert VideoIndex.read(store.path).is_whole
     assert 21 <= scrubjay.search("a cat", camera, by="look", settings=settings)[0].start_s <= 25
 
 
@@ -107,3 +109,7 @@ def test_an_alert_fires_once_for_each_arrival_and_is_kept(home, tmp_path):
 def test_a_colour_belongs_to_the_thing_that_it_stands_before():
     carried, worn = map(movers_in, ("a man with a red suitcase", "a man in a red coat"))
     assert (carried.colour, carried.rest, worn.colour) == ("", ("red", "suitcase"), "red")
+
+
+def test_each_line_of_an_account_is_tied_to_its_sighting(camera):
+    assert [claim.citations for claim in ask(camera, "What happened?").claims] == [[], [0], [1]]

@@ -1,62 +1,62 @@
-// Adding videos, and watching them index.
-import { get, request } from "./api.js";
-import { $, make, nameOf, toast } from "./dom.js";
+// Adding videos: by upload, one at a time, or by name.
+import { address, explain } from "./api.js";
+import { $, onSubmit, toast } from "./dom.js";
+import { index } from "./jobs.js";
+import { state, update } from "./store.js";
 
-const mine = new Set(); // the jobs that this page started
+let queue = Promise.resolve();
+let count = 0;
 
-async function start(starting) {
-  try {
-    mine.add((await (await starting).json()).id);
-    $("adding").close();
-  } catch (error) {
-    $("add-error").textContent = error.message;
-    if (!$("adding").open) toast(error.message);
-  }
-}
+const change = (id, changes) => update({ uploads: state.uploads.flatMap((own) => (own.id !== id ? own : changes ? { ...own, ...changes } : [])) });
 
-const add = (video) => start(request("videos", { json: { video } }));
-
-async function upload(files) {
-  for (const file of files) {
-    toast(`Sending ${file.name}…`);
-    await start(request(`uploads/${encodeURIComponent(file.name)}`, { method: "PUT", body: file }));
-  }
-}
-
-// Returns the key of a video that this page added and that has just become ready.
-export function showJobs(jobs) {
-  const rows = jobs.flatMap((job) => {
-    if (job.state === "done" || (job.state === "failed" && !mine.has(job.id))) return [];
-    if (job.state === "failed") {
-      const dismiss = { className: "error", title: "Dismiss", onclick: () => mine.delete(job.id) };
-      return make("div", dismiss, job.errors.join(" "));
-    }
-    const label = make("div", { className: "name" }, job.label || `Waiting: ${job.name}`);
-    return make("div", {}, label, make("progress", job.share ? { value: job.share } : {}));
+// By XMLHttpRequest, as fetch tells nothing of an upload's progress.
+function send(id, file, request) {
+  return new Promise((done) => {
+    if (!state.uploads.some((upload) => upload.id === id)) return done();
+    request.open("PUT", address(`uploads/${encodeURIComponent(file.name)}`));
+    request.responseType = "json";
+    request.upload.onprogress = ({ loaded, total }) => change(id, { share: loaded / total });
+    request.onloadend = () => {
+      const { status, response } = request;
+      if (response?.is_known) toast(`${file.name} is already here${response.name === file.name ? "" : `, as ${response.name}`}.`);
+      change(id, status === 202 ? null : { error: response?.detail ? explain(response) : "The connection was lost." });
+      done();
+    };
+    request.send(file);
   });
-  $("jobs").replaceChildren(...rows);
-  return jobs.find((job) => job.state === "done" && mine.delete(job.id))?.keys[0];
 }
 
-$("add").onclick = async () => {
-  const { folders, files, urls } = await get("files");
-  const kinds = [folders?.length && "A file or folder under the served folders", urls && "a web address"];
-  $("by-name").hidden = !kinds.some(Boolean);
-  $("by-name").video.placeholder = kinds.filter(Boolean).join(", or ");
+function upload(files) {
+  $("adding").close();
+  for (const file of files) {
+    const [id, request] = [`upload-${count++}`, new XMLHttpRequest()];
+    const dismiss = () => (change(id, null), request.abort());
+    update({ uploads: [...state.uploads, { id, name: file.name, share: 0, dismiss }] });
+    queue = queue.then(() => send(id, file, request));
+  }
+}
+
+$("add").onclick = () => {
+  const { folders, urls } = state.files;
+  const kinds = [folders?.length && "A file or folder under the served folders", urls && "A web address"].filter(Boolean);
+  $("by-name").hidden = !kinds.length;
+  $("by-name").video.placeholder = kinds.join(", or ").replace("or A", "or a");
   $("add-error").textContent = "";
-  $("files").replaceChildren(
-    ...files.map((file) => make("button", { className: "row", title: file, onclick: () => add(file) }, nameOf(file))),
-  );
   $("adding").showModal();
 };
-$("close").onclick = () => $("adding").close();
-$("upload").onchange = ({ target }) => upload([...target.files]).then(() => (target.value = ""));
-$("by-name").onsubmit = (event) => {
-  event.preventDefault();
-  add(event.target.video.value.trim());
+$("upload").onchange = ({ target }) => {
+  upload([...target.files]);
+  target.value = "";
 };
+onSubmit($("by-name"), (form) =>
+  index(form.video.value.trim()).then(
+    () => ($("adding").close(), form.reset()),
+    (error) => ($("add-error").textContent = error.message),
+  ),
+);
 document.ondragover = (event) => event.preventDefault();
 document.ondrop = (event) => {
   event.preventDefault();
   upload([...event.dataTransfer.files]);
 };
+window.addEventListener("beforeunload", (event) => state.uploads.some((own) => !own.error) && event.preventDefault());

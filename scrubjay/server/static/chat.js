@@ -1,76 +1,97 @@
-// Questions and their answers. Each video, and the library as a whole, has its own conversation.
-import { lines, request } from "./api.js";
-import { $, empty, make, percent } from "./dom.js";
+// Asking. Each video, and the library as a whole, has one conversation, which the server keeps.
+import { get, lines, request } from "./api.js";
+import { mark } from "./citations.js";
+import { $, empty, make, onSubmit } from "./dom.js";
+import { pausedAt } from "./player.js";
+import { dates, entryOf, state, update, watch } from "./store.js";
+import { drawTurn } from "./turn.js";
 
-const conversations = new Map();
-let shown;
+const queues = new Map(); // by thread: a follow-up is sent once the turn before it has its answer
+const drawn = new WeakMap(); // by turn, which is replaced whenever it changes
+let count = 0;
 
-export function show(video) {
-  const name = video?.video ?? "";
-  if (!conversations.has(name)) {
-    const thread = crypto.getRandomValues(new Uint32Array(4)).join("-");
-    conversations.set(name, { video: name || null, thread, turns: [] });
-  }
-  shown = conversations.get(name);
-  $("ask").question.placeholder = video ? "Ask about this video" : "Ask across all videos";
-  const hint = empty("Ask what was said, written or shown. Each answer cites its moments, and you can follow up on it.");
-  $("turns").replaceChildren(...(shown.turns.length ? shown.turns : [hint]));
+const asked = () => (state.asksAll ? undefined : entryOf(state.route.video));
+const threadOf = (entry) => `page-${entry?.key ?? "all"}`;
+const setTurns = (thread, turns) => update({ threads: { ...state.threads, [thread]: turns } });
+
+async function load({ videos }) {
+  const [entry, thread] = [asked(), threadOf(asked())];
+  if (!videos || queues.has(thread)) return;
+  const loading = get(`threads/${encodeURIComponent(thread)}`).then((replies) => {
+    const stored = replies.map((reply) => ({ id: count++, video: entry?.video, question: reply.typed, steps: reply.steps, reply }));
+    setTurns(thread, [...stored, ...(state.threads[thread] ?? []).filter((turn) => !turn.reply)]);
+  });
+  queues.set(thread, loading.catch(() => queues.delete(thread)));
 }
 
-export async function ask(question, filters, citationCard, onReply) {
-  const own = shown;
-  const answer = make("p", { className: "answer waiting" }, "…");
-  const turn = make("div", { className: "turn" }, make("p", { className: "question" }, question), answer);
-  const likeliest = make("div", { className: "cards likeliest" }); // something to play while the answer is worked out
-  own.turns.push(turn);
-  $("turns").replaceChildren(...own.turns);
-  const reveal = () => own === shown && ($("turns").scrollTop = $("turns").scrollHeight);
-  turn.addEventListener("load", () => turn === own.turns.at(-1) && reveal(), true); // of its frames
-  reveal();
-  try {
-    const json = { question, video: own.video, thread: own.thread, ...(own.video ? {} : filters) };
-    let written = "";
-    for await (const { progress, citations, text, reply, error } of lines(await request("ask/stream", { json }))) {
+function ask(question, entry = asked()) {
+  const thread = threadOf(entry);
+  const json = { question, thread, ...(entry ? { video: entry.video, playhead: pausedAt() } : dates()) };
+  let turn = { id: count++, video: entry?.video, question, steps: [], status: "Waiting…" };
+  const change = (changes) => {
+    turn = { ...turn, ...changes };
+    setTurns(thread, (state.threads[thread] ?? []).map((other) => (other.id === turn.id ? turn : other)));
+  };
+  const retry = () => {
+    setTurns(thread, state.threads[thread].filter((other) => other.id !== turn.id));
+    ask(question, entry);
+  };
+  async function send() {
+    change({ status: "Looking…" });
+    for await (const { progress, citations, step, text, reply, error } of lines(await request("ask/stream", { json }))) {
       if (error) throw new Error(error);
-      if (progress) answer.textContent = `Indexing first: ${Math.round((100 * progress[0]) / (progress[1] || Infinity))}%`;
-      if (citations) {
-        likeliest.replaceChildren(...citations.map((c) => citationCard(c, { citations, evidence: [] }, !own.video)));
-        turn.append(likeliest);
-      }
-      if (text) answer.textContent = written += text;
-      if (reply) {
-        answer.textContent = reply.text;
-        answer.className = `answer ${reply.found ? "" : "unsure"} ${reply.text.length > 70 ? "long" : ""}`;
-        turn.append(
-          ...reply.notes.map((note) => make("p", { className: "note" }, note)),
-          make("div", { className: "cards" }, ...reply.citations.map((c) => citationCard(c, reply, !own.video))),
-          trace(reply, question),
-        );
-        onReply(reply);
-        return reveal();
-      }
+      if (progress) change({ status: `Indexing first: ${Math.round((100 * progress[0]) / (progress[1] || Infinity))}%` });
+      if (citations) change({ likeliest: citations, status: "Reading…" });
+      if (step) change({ steps: [...turn.steps, step] });
+      if (text) change({ text: (turn.text ?? "") + text });
+      if (!reply) continue;
+      change({ reply, steps: reply.steps });
+      return state.video && reply.citations.some(({ video }) => video === state.video.video) && mark(state.video.video, reply, turn);
     }
     throw new Error("The server stopped before it answered.");
-  } catch (error) {
-    Object.assign(answer, { className: "error", textContent: error.message });
-  } finally {
-    likeliest.remove();
   }
+  update({ pinned: null });
+  setTurns(thread, [...(state.threads[thread] ?? []), turn]);
+  const fail = (error) => change({ error: error instanceof TypeError ? "The connection was lost." : error.message, retry });
+  queues.set(thread, (queues.get(thread) ?? Promise.resolve()).then(send).catch(fail));
 }
 
-function trace({ timings, question }, typed) {
-  const longest = Math.max(...Object.values(timings));
-  const total = Object.values(timings).reduce((sum, seconds) => sum + seconds);
-  const nodes = Object.entries(timings).map(([node, seconds]) =>
-    make(
-      "div",
-      { className: "node" },
-      node,
-      make("i", { style: { width: percent(seconds / longest) } }),
-      make("span", {}, `${Math.round(1000 * seconds)} ms`),
-    ),
-  );
-  const understood = question === typed ? "" : ` · read as “${question}”`;
-  const heading = make("summary", {}, `${total.toFixed(2)} s in ${nodes.length} nodes${understood}`);
-  return make("details", { className: "quiet" }, heading, ...nodes);
+function draw({ route, threads, pinned, asksAll }) {
+  const [entry, list] = [asked(), $("turns")];
+  $("ask").question.placeholder = entry ? "Ask about this video" : "Ask across all videos";
+  $("scope").hidden = !route.video;
+  for (const choice of $("scope").children) choice.ariaPressed = String((choice.value === "all") === asksAll);
+  const turns = threads[threadOf(entry)] ?? [];
+  $("clear").hidden = !turns.length;
+  const elements = [...turns, ...(entry && pinned ? [pinned] : [])].map((turn) => drawn.get(turn) ?? drawn.set(turn, drawTurn(turn)).get(turn));
+  if (entry && pinned) elements.splice(-1, 0, make("h3", {}, "From all videos"));
+  if (elements.length && elements.length === list.children.length && elements.every((own, i) => own === list.children[i])) return;
+  const hint = empty("Ask what was said, written or shown. Each answer cites its moments, and you can follow up on it.");
+  const focused = list.contains(document.activeElement) && document.activeElement;
+  list.replaceChildren(...(elements.length ? elements : [hint]));
+  if (focused) focused.focus({ preventScroll: true });
+  list.scrollTop += list.lastElementChild.getBoundingClientRect().top - list.getBoundingClientRect().top;
 }
+
+// The server drops the turns that quote a video which is forgotten, so they are read again.
+let keys = [];
+watch(["videos"], ({ videos }) => {
+  const present = new Set(videos.map((entry) => entry.key));
+  if (keys.some((key) => !present.has(key))) {
+    queues.clear();
+    update({ threads: {}, pinned: null });
+  }
+  keys = [...present];
+});
+watch(["route", "videos", "asksAll"], load);
+watch(["route", "videos", "asksAll", "threads", "pinned"], draw);
+onSubmit($("ask"), (form) => {
+  ask(form.question.value);
+  form.reset();
+});
+$("scope").onclick = ({ target }) => target.value && update({ asksAll: target.value === "all" });
+$("clear").onclick = async () => {
+  const thread = threadOf(asked());
+  await request(`threads/${encodeURIComponent(thread)}`, { method: "DELETE" });
+  setTurns(thread, state.threads[thread].filter((turn) => !turn.reply && !turn.error));
+};

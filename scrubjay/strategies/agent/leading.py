@@ -99,15 +99,16 @@ def _frames_for(trail: Trail, number: int, budget: Budget) -> int:
 
 
 def _reply(leader: Any, briefing: Briefing, name: str) -> Called:
-    if isinstance(leader, Caller):
-        return leader.call(briefing.prompt, briefing.tools, REPLY_TOKENS)
     before = meter.reading().usage.calls
-    text = leader.generate(briefing.prompt, REPLY_TOKENS).strip()
+    if isinstance(leader, Caller):
+        reply = leader.call(briefing.prompt, briefing.tools, REPLY_TOKENS)
+    else:
+        reply = Called(leader.generate(briefing.prompt, REPLY_TOKENS))
     if meter.reading().usage.calls == before:  # it is the user's own object
         meter.spend(0, 0)
-    if not text:
+    if not (reply.text.strip() or reply.calls):
         raise ReplyError(f"The model {name} gave no reply.")
-    return Called(text)
+    return reply
 
 
 def _describe(trail: Trail, actions: Actions) -> None:
