@@ -5,6 +5,7 @@ import { index } from "./jobs.js";
 import { go } from "./route.js";
 import { refresh, state, watch } from "./store.js";
 
+const SCREENFUL = 48;
 const STATES = { partial: "partly indexed", stream: "stopped", missing: "file is gone", new: "not indexed" };
 
 // A live camera's length changes at every poll, and the list does not show it.
@@ -31,7 +32,16 @@ function byFolder(entries, draw) {
     const name = folderOf(entry);
     folders.set(name, folders.get(name) ?? []).get(name).push(entry);
   }
-  return [...folders.keys()].sort().flatMap((name) => [make("h3", { className: "name", title: name }, name), ...folders.get(name).map(draw)]);
+  return [...folders.keys()].sort().flatMap((name) => [() => make("h3", { className: "name", title: name }, name), ...folders.get(name).map((entry) => () => draw(entry))]);
+}
+
+// An empty list gets a screenful at once, and the rest when that has been painted.
+function fillSoon(list, makers) {
+  const own = (list.latest = makers);
+  const all = () => own === list.latest && fill(list, makers.map((draw) => draw()));
+  if (list.children.length || makers.length <= SCREENFUL) return all();
+  fill(list, makers.slice(0, SCREENFUL).map((draw) => draw()));
+  setTimeout(all, 300);
 }
 
 function choose(entry) {
@@ -45,17 +55,16 @@ const hint = (entry) => ({ new: `Index ${entry.video}`, missing: `Forget ${entry
 const poster = (entry) =>
   frame(entry.state === "missing" ? null : entry.key, entry.duration_s * ({ complete: 0.2, live: 1, stream: 1 }[entry.state] ?? 0));
 
-function drawList({ videos, route }) {
+function drawList({ videos }) {
   $("count").textContent = videos?.length ?? "";
   const row = (entry) =>
     make(
       "button",
-      { className: "row", title: hint(entry), dataset: { key: entry.key }, onclick: () => choose(entry) },
+      { className: "row", title: hint(entry), dataset: { key: entry.key }, ariaCurrent: entry.key === state.route.video ? "true" : null, onclick: () => choose(entry) },
       poster(entry),
       make("div", {}, make("div", { className: "name" }, nameOf(entry.video)), make("div", { className: `quiet ${entry.state}` }, status(entry))),
     );
-  fill($("videos"), byFolder(videos ?? [], row));
-  drawCurrent({ route });
+  fillSoon($("videos"), byFolder(videos ?? [], row));
 }
 
 function drawCurrent({ route }) {
@@ -64,7 +73,7 @@ function drawCurrent({ route }) {
 }
 
 function drawOverview({ videos, route, files }) {
-  if (route.query || route.video || !videos) return;
+  if (route.query || route.video || !videos) return void ($("moments").latest = null);
   const { since, until } = route;
   const isInside = ({ recorded }) => !(since || until) || (recorded && since <= recorded.slice(0, 10) && recorded.slice(0, 10) <= (until || "9"));
   const all = [...videos, ...unindexed()];
@@ -75,7 +84,7 @@ function drawOverview({ videos, route, files }) {
     ? empty("No video was recorded between those dates.", button("Show all dates", () => go({ since: "", until: "" })))
     : empty(files.folders?.length ? "These folders have no videos. Add one, or drop a file on the page." : "No videos here yet. Add one, or drop a file on the page.");
   $("overview-title").textContent = "All videos";
-  fill($("moments"), cards.length ? cards : [none]);
+  fillSoon($("moments"), cards.length ? cards : [() => none]);
 }
 
 function drawIndexAll({ videos, files, jobs, route }) {
