@@ -59,11 +59,14 @@ class OpenVideo:
     method: Method
     progress: Progress = quietly
     may_index: bool = True  # else it has a writer already
+    by_clock: bool = False  # on a camera, hours, minutes and seconds are a time of day
 
     def time_s(self, given: float | str) -> float:
-        """On a camera, a time with hours, minutes and seconds is one of its clock."""
+        """A position, or on a camera a date with its time."""
         origin = self.index.origin
-        if origin is None or not isinstance(given, str) or given.count(":") < 2:
+        if origin is None or not isinstance(given, str):
+            return parse_time(given)
+        if "-" not in given and not (self.by_clock and given.count(":") == 2):
             return parse_time(given)
         now = datetime.fromtimestamp(origin + self.view.now_s)
         try:

@@ -39,7 +39,7 @@ def answer(state: AskState, context: Context) -> Update:
         return {"answers": answers, "then": "next_video"}
     result = joined(several, answers) if several else result
     spent = meter.reading()
-    result.notes = list(dict.fromkeys([*result.notes, *state["model_notes"], *spent.notes]))
+    result.notes = list(dict.fromkeys([*result.notes, *state.get("model_notes", ()), *spent.notes]))
     result.usage = state["usage"] + spent.usage if context.strategy.is_led else None
     stream.say(result.text)
     message = as_message(result, state["turn"], stream.message_id)
@@ -53,7 +53,7 @@ def _of_this_video(state: AskState, context: Context, say: Callable[[str], None]
     with context.view(asked) as view:
         case = Case(
             asked, state["plan"], Span(*state["span"]), state["evidence"], context.index(asked),
-            view, context.models, method, is_last_look, say, trail=state["trail"],
+            view, context.models, method, is_last_look, say, trail=state.get("trail"),
         )  # fmt: skip
         reply = context.strategy.answer(case)
     if reply is None:

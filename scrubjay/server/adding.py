@@ -3,6 +3,8 @@
 import hashlib
 import re
 import shutil
+import time
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
 from typing import Annotated, Any
@@ -25,11 +27,18 @@ from scrubjay.text import printable
 
 MAX_OFFERED = 2000
 KEEP_FREE_BYTES = 500_000_000
+ARRIVING, ABANDONED_S = ".arriving", 3600.0  # an upload's name until it is whole
 
 
 def routes(access: Access, jobs: Jobs) -> APIRouter:
     router, home = APIRouter(), access.settings.home
     uploaded: dict[str, Job] = {}  # by the key that each will have
+    for draft in home.glob(f"{UPLOADS}/*/{ARRIVING}"):
+        with suppress(OSError):
+            is_abandoned = time.time() - draft.stat().st_mtime > ABANDONED_S
+            if is_abandoned and (path := kept_video(draft.parent, home)):  # a server was killed
+                draft.unlink()
+                delete_kept(path)
 
     def job_of(number: int) -> Job:
         if (job := jobs.get(number)) is None:
@@ -69,10 +78,7 @@ def routes(access: Access, jobs: Jobs) -> APIRouter:
             path, digest = Path(mkdtemp(prefix="", dir=uploads), name), hashlib.sha256()
             try:
                 note_upload(path)
-                # Until it is whole, it has another name than its receipt gives.
-                async with await anyio.open_file(
-                    draft := path.with_name(".arriving"), "wb"
-                ) as file:
+                async with await anyio.open_file(draft := path.with_name(ARRIVING), "wb") as file:
                     async for chunk in request.stream():
                         if shutil.disk_usage(uploads).free < KEEP_FREE_BYTES:
                             raise HTTPException(507, "The server's disk is nearly full.")

@@ -162,14 +162,9 @@ class Actions:
             models.embed_text, now_s, cache=models.settings.cache, from_s=candidate.start_s
         ) as view:
             yield OpenVideo(
-                index,
-                view,
-                models,
-                self.tools,
-                self.method,
-                self.progress,
-                not candidate.is_partial,
-            )
+                index, view, models, self.tools, self.method, self.progress,
+                may_index=not candidate.is_partial, by_clock=True,
+            )  # fmt: skip
 
     def _consulting(self, tool: Tool) -> Callable[..., Outcome]:
         def consult(
