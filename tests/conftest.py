@@ -37,6 +37,14 @@ def memory_given_back():
         getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
 
 
+@pytest.fixture(autouse=True)
+def ordinary_priority():
+    """A thread left at real-time priority starves the other test process, and hangs the run."""
+    before = os.sched_getscheduler(0) if sys.platform == "linux" else None
+    yield
+    assert before is None or os.sched_getscheduler(0) == before
+
+
 @pytest.fixture
 def home(tmp_path, monkeypatch):
     """An empty home for one test."""

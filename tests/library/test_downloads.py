@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from http.server import SimpleHTTPRequestHandler
 
@@ -115,7 +116,9 @@ def test_hls_gives_its_default_sound_across_a_splice(site, tmp_path, codecs):
 )
 def test_the_codecs_of_the_web_are_joined(tmp_path, seen, codec, heard, audio_codec):
     sound = write(tmp_path / heard, sound=silence(), audio_codec=audio_codec)
-    path = join(picture(tmp_path / seen, codec=codec), sound, tmp_path / "both.mp4")
+    with ThreadPoolExecutor() as pool:  # as root, SVT-AV1 leaves its caller at real-time priority
+        video = pool.submit(picture, tmp_path / seen, codec=codec).result()
+    path = join(video, sound, tmp_path / "both.mp4")
     assert content(path) == (90, 8, 2)
 
 
