@@ -76,6 +76,8 @@ def plan_by_parser(
         when, subject = When(), f"{when.anchor} {subject}".strip()
     elif kind == "narrate" and when.kind == "any":
         when, kind = (When(kind="now"), kind) if live else (when, "summary")
+    elif kind == "summary" and when.kind == "now" and terms(rest)[:1] == ["what"]:
+        kind = "narrate"  # what one moment is can be told, but not summarised
     operation, goal = _KINDS[kind]
     if kind == "count" and source == "words":
         operation = "fact"

@@ -187,3 +187,16 @@ def test_a_question_at_the_end_of_a_long_text_is_still_read():
     made = plan("We talked for hours. " * 150 + "Why is the bridge closed?")
     assert made.operation == "explain"
     assert "bridge" in made.queries[0]
+
+
+@pytest.mark.parametrize(
+    ("question", "operation"),
+    [
+        ("What is this now?", "narrate"),
+        ("what's this right now", "narrate"),
+        ("What is this?", "summary"),
+        ("give me a recap now", "summary"),
+    ],
+)
+def test_a_moment_is_told_and_not_summarised(question, operation):
+    assert plan(question, live="now" in question).operation == operation
