@@ -168,6 +168,8 @@ def _kind(
         return "order"
     kind = parse.label("kind")
     chance, words = parse.chances["kind"][kind], terms(parse.phrase(without=("context",)))
+    if kind == "topic" and chance < SURE and not (subject or parse.first("speaker")):
+        return "summary"  # it names no topic
     is_particular = kind == "unusual" or (kind in ("narrate", "summary") and keywords(subject))
     if is_particular and chance < SURE:
         return "topic" if kind == "summary" else "fact"

@@ -25,6 +25,8 @@ def plan(question, options=(), live=False, wall=False):
         ("what did they say about hiring", "summary", "fact", ["hiring"]),
         ("Summarize the discussion on the car park.", "summary", "fact", ["the car park"]),
         ("summarize the first 10 minutes", "summary", "scene", []),
+        ("summarize what was said", "summary", "scene", []),
+        ("summarize what has been said up to now", "summary", "scene", []),
         ("which rivers are mentioned", "list", "list", ["rivers"]),
         ("who signed the lease", "who", "fact", ["signed the lease"]),
         ("what happens when the fuse blows", "explain", "fact", ["the fuse blows"]),
