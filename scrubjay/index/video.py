@@ -89,7 +89,10 @@ class VideoIndex:
 
     @property
     def end_s(self) -> float:
-        return max((track.until_s for track in self.tracks.values()), default=0.0)
+        reached_s = max((track.until_s for track in self.tracks.values()), default=0.0)
+        # A track of subtitles never reads the file, so it can complete short of the file's end.
+        length_s: float = self.facts.get("duration_s", 0.0) if self.is_whole else 0.0
+        return max(reached_s, length_s)
 
     @property
     def is_whole(self) -> bool:

@@ -38,6 +38,15 @@ def test_a_files_own_chapters_are_the_summarys(tmp_path, settings, name):
     assert [c.text for c in chapters] == LINES
 
 
+def test_subtitles_that_finish_before_the_decoder_leave_the_file_its_length(tmp_path, settings):
+    video = chaptered(tmp_path / "v.mp4")
+    index = VideoIndex.open(settings.home, scrubjay.index_video(video, settings=settings).key)
+    with index.store() as store:
+        store.rows("UPDATE tracks SET until_s = 3.2 WHERE name = 'speech'")
+    chapters = scrubjay.summarize(video, settings=settings).chapters
+    assert [(c.start_s, c.title) for c in chapters] == MARKS
+
+
 def test_an_older_index_gains_titles_that_are_searched_and_obey_at(tmp_path, settings, models):
     video = chaptered(tmp_path / "v.mp4")
     index = VideoIndex.open(settings.home, scrubjay.index_video(video, settings=settings).key)
