@@ -89,10 +89,10 @@ class VideoIndex:
 
     @property
     def end_s(self) -> float:
-        reached_s = max((track.until_s for track in self.tracks.values()), default=0.0)
-        # A track of subtitles never reads the file, so it can complete short of the file's end.
-        length_s: float = self.facts.get("duration_s", 0.0) if self.is_whole else 0.0
-        return max(reached_s, length_s)
+        """A complete track tells of the whole file, though subtitles may stop short of its end."""
+        length_s = self.facts.get("duration_s") or self.facts.get("header_s") or 0.0
+        ends_s = (max(t.until_s, length_s if t.complete else 0.0) for t in self.tracks.values())
+        return max(ends_s, default=0.0)
 
     @property
     def is_whole(self) -> bool:

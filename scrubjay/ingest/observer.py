@@ -52,7 +52,7 @@ class Observer(Feed):
                 known_s = self._reached_s if record.known_s is None else record.known_s
                 known_s = max(known_s, record.start_s)
                 self._pending.append(replace(record, known_s=known_s))
-                last_s = max(last_s, known_s)
+                last_s = max(last_s, known_s, record.end_s if record.words else 0.0)
         except Halt:
             return
         self.hold_s, self.state = None, {}

@@ -1,3 +1,6 @@
+import threading
+
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,9 +9,12 @@ import scrubjay
 from scrubjay import Settings
 from scrubjay.index.video import VideoIndex
 from scrubjay.ingest.chapters import CHAPTERS_READ
+from scrubjay.library.indexing import Indexer
 from scrubjay.library.pages import _keep_chapters
 from scrubjay.media.chapters import add_chapters, as_records, read_chapters
-from tests.footage import sign, talk
+from scrubjay.media.decode import Decoder
+from scrubjay.records import Sound
+from tests.footage import eventually, sign, talk
 
 MARKS = [(0.0, "Lost property"), (3.0, "Next steps")]
 LINES = ["My umbrella is in the kitchen.", "The meeting is on Friday."]
@@ -45,6 +51,21 @@ def test_subtitles_that_finish_before_the_decoder_leave_the_file_its_length(tmp_
         store.rows("UPDATE tracks SET until_s = 3.2 WHERE name = 'speech'")
     chapters = scrubjay.summarize(video, settings=settings).chapters
     assert [(c.start_s, c.title) for c in chapters] == MARKS
+
+
+def test_subtitles_alone_reach_their_last_word_when_the_decoder_is_late(
+    tmp_path, home, monkeypatch
+):
+    monkeypatch.setattr(Decoder, "read", lambda *_, **__: late_decoder())
+    video = talk(tmp_path / "v.mp4", [(6, sign(""))], LINES)
+    indexed = Indexer.under(Settings()).one(video, only=["speech"])
+    index = VideoIndex.open(home, indexed.key)
+    assert (index.tracks["speech"].until_s, index.end_s) == pytest.approx((5.8, 6))
+
+
+def late_decoder():
+    eventually(lambda: "scrubjay-speech" not in [t.name for t in threading.enumerate()])
+    yield Sound(0, np.zeros(1, np.float32))
 
 
 def test_an_older_index_gains_titles_that_are_searched_and_obey_at(tmp_path, settings, models):

@@ -10,6 +10,7 @@ import transformers
 from scrubjay import Settings
 from scrubjay.algorithms.scene_graph import merge
 from scrubjay.errors import ModelError
+from scrubjay.models.engines.readers import said_once
 from scrubjay.models.hub import fetch
 from scrubjay.models.registry import Models
 from scrubjay.models.runtime import Runtime, in_batches
@@ -165,3 +166,16 @@ def test_ocr_reads_with_a_recognition_model_given_by_path(tmp_path):
     own = shutil.copy(next(Path(rapidocr.__file__).parent.glob("models/*rec*.onnx")), tmp_path)
     ocr, image = Models(Settings(ocr_model=own)).ocr, sign("Dock 12")
     assert [text for text, _ in ocr.read(image, ocr.find(image, 1))] == ["Dock 12"]
+
+
+@pytest.mark.parametrize(
+    ("span", "answer"),
+    [
+        ("Ines. The stall is run by Ines", "Ines"),
+        ("room 12\nBreak\nRoom 12.", "room 12"),
+        ("step by step", "step by step"),
+        ("Dr. Ana of St. Montana", "Dr. Ana of St. Montana"),
+    ],
+)
+def test_an_answer_that_runs_from_one_mention_to_the_next_is_said_once(span, answer):
+    assert said_once(span) == answer

@@ -1,5 +1,6 @@
 """Small text models that read: a cross-encoder and an extractive reader."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -77,4 +78,11 @@ class SpanReader:
         scores = (starts[:, None] + ends[None]).masked_fill(~allowed, -1e4)
         first, last = divmod(int(scores.argmax()), len(inside))
         start, end = int(offsets[first, 0]), int(offsets[last, 1])
-        return Extract(passage[start:end].strip(), start, float(scores.max() - starts[0] - ends[0]))
+        text = said_once(passage[start:end].strip())
+        return Extract(text, start, float(scores.max() - starts[0] - ends[0]))
+
+
+def said_once(span: str) -> str:
+    """Where two sentences give the answer, a reader may begin it in one and end it in the other."""
+    twice = re.fullmatch(r"(.+)\b.*?(?:[.?!]\s|\n).*\b\1[.?!]?", span, re.DOTALL | re.IGNORECASE)
+    return twice[1] if twice else span
