@@ -59,3 +59,5 @@ def main() -> None:
     except ScrubjayError as error:
         complain(f"Error: {error}")
         sys.exit(1)
+    finally:
+        gc.freeze()  # or the interpreter would search them all for cycles, several times, as it exits

@@ -1,4 +1,4 @@
-"""An image tower in 8-bit ONNX: twice as fast as bfloat16 with VNNI, and thrice float32 without."""
+"""An image tower in 8-bit ONNX: twice as fast as bfloat16 with VNNI, and four times float32 without."""
 
 import logging
 import warnings
@@ -24,9 +24,8 @@ class _Tower(torch.nn.Module):
 
 class QuantizedTower:
     def __init__(self, folder: Path, cache: Path, threads: int, *, has_vnni: bool) -> None:
-        # Without VNNI, products with signed weights saturate.
-        kind = "image-int8" if has_vnni else "image-uint8"
-        path = converted(folder, cache, kind, lambda draft: _export(folder, draft, signed=has_vnni))
+        bits = 8 if has_vnni else 7  # without VNNI, sums of products with 8-bit weights saturate
+        path = converted(folder, cache, f"image-int{bits}", lambda to: _export(folder, to, bits))
         self._session = open_session(path / "model.onnx", threads)
 
     def __call__(self, pixels: Floats) -> Floats:
@@ -34,8 +33,8 @@ class QuantizedTower:
         return self._session.run(None, {"pixels": pixels})[0]
 
 
-def _export(folder: Path, draft: Path, *, signed: bool) -> None:
-    from onnxruntime.quantization import QuantType, quantize_dynamic
+def _export(folder: Path, draft: Path, bits: int) -> None:
+    from onnxruntime.quantization import quantize_dynamic
 
     model = read_model(transformers.AutoModel, folder, torch.float32)
     side = model.config.vision_config.image_size
@@ -54,7 +53,6 @@ def _export(folder: Path, draft: Path, *, signed: bool) -> None:
             dynamo=False,
         )
         del model
-        weights = QuantType.QInt8 if signed else QuantType.QUInt8
-        quantize_dynamic(exact, draft / "model.onnx", ["MatMul"], True, weight_type=weights)
+        quantize_dynamic(exact, draft / "model.onnx", ["MatMul"], True, reduce_range=bits == 7)
     root.removeHandler(quiet)
     exact.unlink()
