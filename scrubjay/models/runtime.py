@@ -39,6 +39,14 @@ class PackedLinear(torch.nn.Module):
         return torch.ops.mkldnn._linear_pointwise(inputs, self._packed, self.bias, "none", [], "")
 
 
+def _pack(module: torch.nn.Module) -> None:
+    for parent in list(module.modules()):
+        for name, child in parent.named_children():
+            # Not subclasses: fused attention reads its projection's weight directly.
+            if type(child) is torch.nn.Linear:
+                setattr(parent, name, PackedLinear(child))
+
+
 @dataclass(frozen=True)
 class Runtime:
     device: torch.device
@@ -81,12 +89,14 @@ class Runtime:
     def place(self, model: Any, dtype: torch.dtype) -> Any:
         with self._on_device():
             model = model.to(self.device).eval().requires_grad_(False)
-        if self.device.type == "cpu" and dtype == torch.bfloat16 and not self.training:
-            for parent in list(model.modules()):
-                for name, child in parent.named_children():
-                    # Not subclasses: fused attention reads its projection's weight directly.
-                    if type(child) is torch.nn.Linear:
-                        setattr(parent, name, PackedLinear(child))
+        if self.device.type != "cpu" or self.training:
+            return model
+        if dtype == torch.bfloat16:
+            _pack(model)
+        elif self.has("avx2") and isinstance(model, transformers.GenerationMixin):
+            # In single precision, it pays only where few rows come at a time, as in a reply.
+            _pack(model.get_decoder())
+            model.set_output_embeddings(PackedLinear(model.get_output_embeddings()))
         return model
 
     @contextmanager

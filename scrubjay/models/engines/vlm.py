@@ -32,7 +32,7 @@ REMEMBERED_IMAGES = 64
 REMEMBERED_PREFIXES = 2
 LEAST_CONTEXT = 2048
 PREFIX_TOKENS = 400  # a shorter prefix is not worth a pass of its own
-GUESS_TOKENS = 8  # how much of a draft one step tries
+GUESSES_PER_MATCH = 2  # tokens of a draft that one step tries, for each that matched
 RIVALS = 16  # tokens, among which a word is looked for in another letter case
 
 
@@ -353,10 +353,11 @@ def _ids(parts: list[Part]) -> list[int]:
 
 
 def continuation(reply: Sequence[int], draft: Sequence[int]) -> list[int]:
-    """What follows the reply's last tokens where they also stand in the draft."""
-    for length in (4, 3, 2):
+    """What follows the reply's last tokens where they also stand in the draft, or earlier in it."""
+    for length in (4, 3, 2, 1):
         tail = list(reply[-length:])
-        for i in range(len(draft) - len(tail)):
-            if list(draft[i : i + len(tail)]) == tail:
-                return list(draft[i + len(tail) : i + len(tail) + GUESS_TOKENS])
+        for text in (draft, reply):
+            for end in range(len(tail), len(text)):
+                if list(text[end - len(tail) : end]) == tail:
+                    return list(text[end : end + GUESSES_PER_MATCH * len(tail)])
     return []
