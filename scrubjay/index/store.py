@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from scrubjay.index.database import Database
-from scrubjay.records import EVERYTHING, OPEN, Box, Floats, Record, Span, Word
+from scrubjay.index.packing import pack_detail, pack_vector, unpack
+from scrubjay.records import EVERYTHING, OPEN, Floats, Record, Span
 from scrubjay.text import terms
 
 FORMAT = 1
@@ -175,14 +176,16 @@ class Store(Database):
         fresh = embed([text for _, text in rows]) if rows else np.zeros((0, 0), np.float32)
         with self.transaction():
             for (id_, _), vector in zip(rows, fresh, strict=True):
-                self.rows("UPDATE records SET text_vector = ? WHERE id = ?", [_pack(vector), id_])
+                self.rows(
+                    "UPDATE records SET text_vector = ? WHERE id = ?", [pack_vector(vector), id_]
+                )
             self.rows("UPDATE tracks SET embedder = ? WHERE name = ?", [embedder, track])
 
     def records(
         self, track: str, span: Span = EVERYTHING, known_by_s: float = OPEN
     ) -> list[Record]:
         rows = self._select(_COLUMNS, track, span, known_by_s)
-        return [_unpack(row) for row in rows]
+        return [unpack(row) for row in rows]
 
     def known_between(self, track: str, span: Span, limit: int) -> list[Record]:
         """Records in the order they became known, never splitting those of one moment."""
@@ -195,12 +198,12 @@ class Store(Database):
         rows = self.rows(
             f"SELECT {_COLUMNS} {where} AND known_s <= ? ORDER BY known_s, id", [track, *span, last]
         )
-        return [_unpack(row) for row in rows]
+        return [unpack(row) for row in rows]
 
     def latest(self, track: str, time_s: float) -> Record | None:
         """The last record known by a moment."""
         rows = self._at(_COLUMNS, track, time_s)
-        return _unpack(rows[0]) if rows else None
+        return unpack(rows[0]) if rows else None
 
     def jpeg_at(self, track: str, time_s: float) -> bytes | None:
         """The last image stored by a moment."""
@@ -208,7 +211,7 @@ class Store(Database):
         return rows[0][0] if rows else None
 
     def by_id(self, record_id: int) -> Record:
-        return _unpack(self.rows(f"SELECT {_COLUMNS} FROM records WHERE id = ?", [record_id])[0])
+        return unpack(self.rows(f"SELECT {_COLUMNS} FROM records WHERE id = ?", [record_id])[0])
 
     def texts(
         self, track: str, span: Span, known_by_s: float
@@ -291,36 +294,23 @@ class Store(Database):
         )
 
     def _insert(self, track: str, record: Record, text_vector: Floats | None) -> None:
-        parts = {"words": record.words, "boxes": record.boxes, "data": record.data}
-        detail = json.dumps({k: v for k, v in parts.items() if v}, default=lambda x: x.tolist())
+        detail = pack_detail(record)
         known_s = record.start_s if record.known_s is None else record.known_s
         times = map(float, (record.start_s, record.end_s, known_s))
         [(id_,)] = self.rows(
             f"INSERT INTO records (track, {_COLUMNS}, text_vector) "
             "VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-            [track, *times, record.text, _pack(record.vector), detail, _pack(text_vector)],
+            [
+                track,
+                *times,
+                record.text,
+                pack_vector(record.vector),
+                detail,
+                pack_vector(text_vector),
+            ],
         )
         if record.jpeg:
             self.rows("INSERT INTO images VALUES (?, ?)", [id_, record.jpeg])
         if record.text:
             searchable = " ".join(terms(record.text))
             self.rows("INSERT INTO terms (rowid, text) VALUES (?, ?)", [id_, searchable])
-
-
-def _pack(vector: Floats | None) -> bytes | None:
-    return None if vector is None else np.asarray(vector, np.float16).tobytes()
-
-
-def _unpack(row: tuple[Any, ...]) -> Record:
-    start_s, end_s, known_s, text, vector, detail = row
-    parts = json.loads(detail) if detail != "{}" else {}
-    return Record(
-        start_s,
-        end_s,
-        text,
-        vector=None if vector is None else np.frombuffer(vector, np.float16).astype(np.float32),
-        words=tuple(Word(*word) for word in parts.get("words", ())),
-        boxes=tuple(Box(*box) for box in parts.get("boxes", ())),
-        data=parts.get("data", {}),
-        known_s=known_s,
-    )
