@@ -115,7 +115,7 @@ def test_control_tokens_in_text_stay_text(models):
 def test_the_draft_is_rejoined_after_the_longest_shared_tail():
     assert continuation([9, 2, 3], [7, 3, 0, 2, 3, 4, 5]) == [4, 5]
     assert continuation([9, 8], [1, 2, 3]) == []
-    assert continuation([9, 8, 7, 6, 9], [1, 2, 3]) == [8, 7]
+    assert continuation([9, 1], [1, 2, 3, 4]) == [2, 3]
 
 
 def test_any_image_text_model_runs_through_its_own_template(tmp_path, qwen):

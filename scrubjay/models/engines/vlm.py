@@ -353,11 +353,10 @@ def _ids(parts: list[Part]) -> list[int]:
 
 
 def continuation(reply: Sequence[int], draft: Sequence[int]) -> list[int]:
-    """What follows the reply's last tokens where they also stand in the draft, or earlier in it."""
+    """What follows the reply's last tokens where they also stand in the draft."""
     for length in (4, 3, 2, 1):
         tail = list(reply[-length:])
-        for text in (draft, reply):
-            for end in range(len(tail), len(text)):
-                if list(text[end - len(tail) : end]) == tail:
-                    return list(text[end : end + GUESSES_PER_MATCH * len(tail)])
+        for end in range(len(tail), len(draft)):
+            if list(draft[end - len(tail) : end]) == tail:
+                return list(draft[end : end + GUESSES_PER_MATCH * len(tail)])
     return []
