@@ -1,7 +1,7 @@
 """Times the features of daily use, with models loaded.
 
 python benchmarks/daily.py search VIDEO             a library of many hours, from copies of one index
-python benchmarks/daily.py each VIDEO QUESTION      each feature, through Python, the server and MCP
+python benchmarks/daily.py each VIDEO QUESTION...   each feature, through Python, the server and the command
 python benchmarks/daily.py chapters VIDEO SCENES    chapters against the known scenes
 """
 
@@ -38,6 +38,12 @@ def seconds(action: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
+def in_new_process(arguments: list, **settings: str) -> float:
+    env = os.environ | {f"SCRUBJAY_{name}": value for name, value in settings.items()}
+    command = [sys.executable, "-m", "scrubjay", *arguments]
+    return seconds(partial(subprocess.run, command, env=env, check=True, capture_output=True))
+
+
 @app.command()
 def search(video: Path, hours: float = 100) -> None:
     indexed = scrubjay.index_video(video)
@@ -62,14 +68,13 @@ def search(video: Path, hours: float = 100) -> None:
             f"then median {median(later):.2f}, longest {max(later):.2f}"
         )
         for arguments in (["search", QUERIES[0]], ["list"]):
-            command = [sys.executable, "-m", "scrubjay", *arguments]
-            env = os.environ | {"SCRUBJAY_HOME": scratch}
-            run = partial(subprocess.run, command, env=env, check=True, capture_output=True)
-            print(f"scrubjay {arguments[0]}, in a new process: {seconds(run):.2f} s")
+            taken_s = in_new_process(arguments, HOME=scratch)
+            print(f"scrubjay {arguments[0]}, in a new process: {taken_s:.2f} s")
 
 
 @app.command()
-def each(video: Path, question: str, items: str = "cities") -> None:
+def each(video: Path, questions: list[str]) -> None:
+    """The first question is also asked over MCP, by a crowd, with a follow-up, and for a clip."""
     from fastapi.testclient import TestClient
     from mcp import Client
 
@@ -78,38 +83,51 @@ def each(video: Path, question: str, items: str = "cities") -> None:
 
     settings, video = scrubjay.Settings(cache=False), video.resolve()
     access, key = Access([video.parent], settings, urls=False), scrubjay.index_video(video).key
-    talk, web = (
-        scrubjay.Conversation(video, settings=settings),
-        TestClient(build_app(access, "t"), headers={"Authorization": "Bearer t"}),
+    web = TestClient(build_app(access, "t"), headers={"Authorization": "Bearer t"})
+    first = {"video": str(video), "question": questions[0]}
+
+    def get(path: str, **parameters: object) -> None:
+        web.get(f"/api/{path}", params=parameters).raise_for_status()
+
+    def post(question: str) -> None:
+        web.post("/api/ask", json=first | {"question": question}).raise_for_status()
+
+    ask = partial(scrubjay.ask, video, settings=settings)
+    features = {q: (partial(ask, q), partial(post, q), ["ask", video, q]) for q in questions}
+    features["search"] = (
+        partial(scrubjay.search, questions[0], video),
+        partial(get, "search", query=questions[0]),
+        ["search", questions[0], video],
     )
-    agent, asked = build_server(access), {"video": str(video), "question": question}
+    features["summarize"] = (
+        partial(scrubjay.summarize, video, settings=settings),
+        partial(get, f"videos/{key}/summary"),
+        ["summarize", video],
+    )
+    for name, (in_python, over_http, arguments) in features.items():
+        print(
+            f"{name}: at first {seconds(in_python):.2f} s; then Python {seconds(in_python):.2f}, "
+            f"HTTP {seconds(over_http):.2f}, command {in_new_process(arguments, CACHE='false'):.2f}"
+        )
 
     async def over_mcp() -> None:
-        async with Client(agent) as client:
-            await client.call_tool("ask", asked)
+        async with Client(build_server(access)) as client:
+            await client.call_tool("ask", first)
 
     def crowd() -> None:
         with ThreadPoolExecutor(20) as pool:
-            list(pool.map(lambda _: web.post("/api/ask", json=asked).raise_for_status(), range(20)))
+            list(pool.map(post, [questions[0]] * 20))
 
+    talk = scrubjay.Conversation(video, settings=settings)
     with tempfile.TemporaryDirectory() as scratch:
-        actions = {
-            "ask": partial(scrubjay.ask, video, question, settings=settings),
-            "ask over HTTP": partial(web.post, "/api/ask", json=asked),
+        others = {
             "20 at once over HTTP": crowd,
-            "ask over MCP": lambda: asyncio.run(over_mcp()),
-            "ask and follow up": lambda: (talk.ask(question), talk.ask("What was said next?")),
-            "search": partial(scrubjay.search, question, video),
-            "summarize": partial(scrubjay.summarize, video, settings=settings),
-            "list all": partial(
-                scrubjay.ask, video, f"List all the {items} mentioned", settings=settings
-            ),
-            "clip": partial(
-                scrubjay.clip, scrubjay.ask(video, question), Path(scratch, "clip.mp4")
-            ),
-            "a frame over HTTP": partial(web.get, f"/api/videos/{key}/frame?at=20"),
+            "over MCP": lambda: asyncio.run(over_mcp()),
+            "with a follow-up": lambda: (talk.ask(questions[0]), talk.ask("What was said next?")),
+            "clip": partial(scrubjay.clip, ask(questions[0]), Path(scratch, "clip.mp4")),
+            "a frame over HTTP": partial(get, f"videos/{key}/frame", at=20),
         }
-        for name, action in actions.items():
+        for name, action in others.items():
             print(f"{name}: {min(seconds(action) for _ in range(2)):.2f} s")
 
 

@@ -80,6 +80,22 @@ def whisper(folder: Path, tiny: bool) -> hf.PreTrainedModel:
     return model
 
 
+def dino(folder: Path, tiny: bool) -> hf.PreTrainedModel:
+    """Grounding DINO base."""
+    tokenizer = hf.AutoTokenizer.from_pretrained(fetch(CPU.relevance, "relevance"))  # BERT's
+    small = {"size": {"shortest_edge": 128, "longest_edge": 256}} if tiny else {}
+    images = hf.GroundingDinoImageProcessorPil(**small)
+    hf.GroundingDinoProcessor(images, tokenizer).save_pretrained(folder)
+    backbone = hf.SwinConfig(
+        embed_dim=32 if tiny else 128, depths=[1] * 4 if tiny else [2, 2, 18, 2],
+        num_heads=[4, 8, 16, 32], window_size=12, out_indices=[2, 3, 4],
+    )  # fmt: skip
+    text = {"model_type": "bert", "hidden_size": 24, "num_hidden_layers": 1}
+    sizes = {"text_config": text, "encoder_layers": 1, "decoder_layers": 2, "num_queries": 10}
+    config = hf.GroundingDinoConfig(backbone_config=backbone, **(sizes if tiny else {}))
+    return hf.GroundingDinoForObjectDetection(config)
+
+
 def copy_all_but_weights(source: Path, folder: Path) -> None:
     shutil.copytree(source, folder, ignore=shutil.ignore_patterns("model*"), dirs_exist_ok=True)
 
@@ -95,7 +111,7 @@ def seconds(work: Callable[[], object]) -> float:
 def main(video: Path, tiny: bool = False) -> None:
     torch.manual_seed(0)
     with tempfile.TemporaryDirectory() as scratch:
-        folders = {make: Path(scratch, make.__name__) for make in (qwen, siglip, whisper)}
+        folders = {make: Path(scratch, make.__name__) for make in (qwen, siglip, whisper, dino)}
         for make, folder in folders.items():
             with torch.device("cpu" if tiny else "cuda"):
                 make(folder, tiny).to("cpu", torch.bfloat16).save_pretrained(folder)
@@ -103,7 +119,8 @@ def main(video: Path, tiny: bool = False) -> None:
         settings = scrubjay.Settings(
             home=Path(scratch, "home"), model_cache=Path(scratch, "converted"), profile="gpu",
             model=folders[qwen], image_embedding_model=folders[siglip], language="en",
-            speech_model=folders[whisper], cache=False, max_steps=0, without=["detect"],
+            speech_model=folders[whisper], detection_model=folders[dino], cache=False, max_steps=0,
+            without=["detect"],  # random weights find things everywhere
         )  # fmt: skip
         measure(video, settings, frames=2 if tiny else 16, tokens=8 if tiny else 200)
 
@@ -132,6 +149,9 @@ def measure(video: Path, settings: scrubjay.Settings, frames: int, tokens: int) 
             f"{'Fast' if is_fast else 'Plain'} paths: {tokens / writing_s:.0f} tokens a second; "
             f"{frames / ranking_s:.0f} frames a second ranked, {frames / embedding_s:.0f} embedded"
         )
+
+    detecting_s = seconds(lambda: models.detection.detect_each(noise()[:8], ["car", "person"]))
+    print(f"The detector: {min(frames, 8) / detecting_s:.1f} frames a second")
 
     class Brief:
         """A real model ends an answer with options in about this many tokens."""

@@ -126,5 +126,6 @@ def test_the_gpu_benchmark_runs_on_tiny_models(tmp_path, capsys):
     )
     runpy.run_path(str(ROOT / "benchmarks" / "gpu.py"))["main"](video, tiny=True)
     assert re.search(
-        r"(?s)Indexing: .*Plain paths.*Fast paths.*with options: ", capsys.readouterr().out
+        r"(?s)Indexing: .*Plain paths.*Fast paths.*detector.*with options: ",
+        capsys.readouterr().out,
     )
