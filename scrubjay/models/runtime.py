@@ -171,5 +171,13 @@ def in_batches(
     return torch.cat(results)
 
 
+def in_batches_by_length(
+    texts: Sequence[str], size: int, run: Callable[[Sequence[str]], torch.Tensor]
+) -> torch.Tensor:
+    """Spares the short texts the long ones' padding. The results are in the texts' order."""
+    order = sorted(range(len(texts)), key=lambda i: len(texts[i]))
+    return in_batches([texts[i] for i in order], size, run)[torch.tensor(order).argsort()]
+
+
 def unit(vectors: torch.Tensor) -> Floats:
     return torch.nn.functional.normalize(vectors.float(), dim=-1).numpy()

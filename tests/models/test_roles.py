@@ -179,3 +179,9 @@ def test_ocr_reads_with_a_recognition_model_given_by_path(tmp_path):
 )
 def test_an_answer_that_runs_from_one_mention_to_the_next_is_said_once(span, answer):
     assert said_once(span) == answer
+
+
+def test_many_texts_are_embedded_as_each_is_alone(models):
+    texts = [f"Item {i} is {'very ' * (i * 7 % 11)}late." for i in range(48)]
+    alone = np.concatenate([models.embed_text([text]) for text in texts])
+    assert (models.embed_text(texts) @ alone.T).argmax(axis=1).tolist() == list(range(48))

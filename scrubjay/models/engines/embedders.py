@@ -14,7 +14,7 @@ from PIL.Image import Image
 from scrubjay.models.calibration import CLIP_EVEN_ODDS
 from scrubjay.models.engines.fast_paths import FastPath
 from scrubjay.models.loading import LOADING, explained_load
-from scrubjay.models.runtime import Runtime, Tokenizer, in_batches, unit
+from scrubjay.models.runtime import Runtime, Tokenizer, in_batches, in_batches_by_length, unit
 from scrubjay.records import Floats
 
 MAX_QUANTIZED_WEIGHTS = (
@@ -22,6 +22,8 @@ MAX_QUANTIZED_WEIGHTS = (
 )
 IMAGE_BYTES = 100_000_000  # activations for one image in the largest default encoder
 TEXT_BYTES = 10_000_000
+# On a processor, padding costs more than batching saves, unless a batch's texts are of like length.
+LENGTH_GROUPS, MAX_TEXT_BATCH = 16, 64
 MAX_TEXT_TOKENS = 128  # the length that the MiniLMs were trained on
 
 
@@ -156,10 +158,9 @@ class SentenceEncoder:
                 return states[:, 0]
             return (states * inputs["attention_mask"][..., None]).sum(dim=1)
 
-        # On a processor, padding costs more than batching saves.
-        size = self._runtime.batch_size(TEXT_BYTES, on_cpu=1)
+        size = self._runtime.batch_size(TEXT_BYTES, on_cpu=max(1, len(texts) // LENGTH_GROUPS))
         with self._runtime.running(max(1, self._runtime.threads // 2)):
-            return unit(in_batches(texts, size, run))
+            return unit(in_batches_by_length(texts, min(size, MAX_TEXT_BATCH), run))
 
 
 def image_processor(folder: Path, **options: object) -> "transformers.BaseImageProcessor":

@@ -9,7 +9,7 @@ import torch
 import transformers
 
 from scrubjay.models.roles import Extract
-from scrubjay.models.runtime import Runtime, Tokenizer, in_batches
+from scrubjay.models.runtime import Runtime, Tokenizer, in_batches_by_length
 from scrubjay.records import Floats
 
 MAX_PAIR_TOKENS = 320
@@ -36,11 +36,8 @@ class CrossEncoder:
             inputs = _pairs(self._tokenizer, question, batch).to(self._runtime.device)
             return self._model(**inputs).logits[:, -1]
 
-        # Batching by length spares the short passages the long ones' padding.
-        order = sorted(range(len(passages)), key=lambda i: len(passages[i]))
         with self._runtime.running():
-            scores = in_batches([passages[i] for i in order], 4, run)
-        return scores[torch.tensor(order).argsort()].numpy()
+            return in_batches_by_length(passages, 4, run).numpy()
 
 
 class SpanReader:
