@@ -98,7 +98,7 @@ class Toolkit:
         self,
         video: Video,
         track: Track = "speech",
-        start: Time = 0,
+        start: Time = 0.0,
         end: Time | None = None,
     ) -> dict[str, Any]:
         """Read what is said, or with track "text" what is on screen. It is the video's own words,
@@ -139,7 +139,7 @@ class Toolkit:
         jpegs = [Path(path_of(frame.frame_uri or "")).read_bytes() for frame in frames]
         return _fitted([f"At {frame.start_s:.2f} s:" for frame in frames], jpegs)
 
-    def sightings(self, video: Video, start: Time = 0, end: Time | None = None) -> dict[str, Any]:
+    def sightings(self, video: Video, start: Time = 0.0, end: Time | None = None) -> dict[str, Any]:
         """List each person, vehicle and animal that a fixed camera saw come and go."""
         with self._opened(video) as own:
             found, total = operations.sightings(own, own.span(start, end))

@@ -11,7 +11,7 @@ import scrubjay
 from scrubjay import ScrubjayError, Settings
 from scrubjay.api.doctor import checks
 from scrubjay.models.registry import Models
-from tests.footage import command, handling, photo
+from tests.footage import command, handling, photo, write
 
 KEY = "sk-hunter2"
 SHOP = "Who will run the gift shop?"
@@ -200,6 +200,12 @@ def test_the_loop_calls_tools_natively_and_reports_its_calls_and_tokens(server, 
     assert "default" not in json.dumps(server.seen[0][1]["tools"])  # which Azure refuses
 
 
+@pytest.fixture(scope="module")
+def portrait(tmp_path_factory):
+    """One frame, since the local vision model describes each for a model that reads only text."""
+    return write(tmp_path_factory.mktemp("portrait") / "v.mp4", [(1, photo("astronaut"))], rate=1)
+
+
 @pytest.mark.parametrize(
     ("is_refused", "status", "message", "note"),
     [
@@ -218,13 +224,13 @@ def test_the_loop_calls_tools_natively_and_reports_its_calls_and_tokens(server, 
     ],
 )
 def test_the_loop_goes_on_within_a_limit_that_it_meets(
-    server, demo, is_refused, status, message, note
+    server, portrait, is_refused, status, message, note
 ):
     is_refused = is_refused or (lambda _: len(server.seen) == 1)
     server.fault = lambda body, images: is_refused(body) and (status, message)
     server.says = saying("Orange [E1].")
     settings = Settings(model=server.url, retries=0)
-    answer = scrubjay.ask(demo, "What colour is the astronaut's suit?", settings=settings)
+    answer = scrubjay.ask(portrait, "What colour is the astronaut's suit?", settings=settings)
     assert (answer.found, answer.usage.calls, len(server.seen)) == (True, 1, 2)
     assert note in answer.notes[0]
     assert ('{\\"action\\"' in json.dumps(server.seen[1][1])) == (note == "'tools'")

@@ -78,9 +78,9 @@ def test_a_run_that_resumes_ends_the_same_and_its_adapter_changes_the_ranker_alo
         _ = Models(Settings(ranker_adapter=tmp_path / "resumed")).grader_name
     with pytest.raises(ScrubjayError, match="other steps"):
         training.train_ranker(suite, tmp_path / "resumed", steps=3)
-    resumed, whole = (
-        training.train_ranker(suite, tmp_path / n, steps=2) for n in ("resumed", "whole")
-    )
+    whole = training.train_ranker(suite, tmp_path / "whole", steps=2)
+    monkeypatch.setattr(run, "_wins", lambda *_: 0)  # its adapter is compared, not its score
+    resumed = training.train_ranker(suite, tmp_path / "resumed", steps=2)
     assert resumed.losses == pytest.approx(whole.losses[1:])
     assert (whole.tested, whole.embedding, whole.trained_questions) == (1, 1, 2)
     one, other = (load_file(Path(r.adapter, "adapter_model.safetensors")) for r in (resumed, whole))
