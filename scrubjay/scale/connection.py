@@ -23,20 +23,31 @@ def connected(address: str) -> Iterator[Any]:
     if ray.is_initialized():
         yield ray
         return
+    if address != LOCAL and "://" not in address and not _is_a_node():
+        raise ScrubjayError(
+            "This machine is not in a Ray cluster, and Ray takes no work from outside one. To join "
+            f"without taking work, run: ray start --address {address} --num-cpus 0 --num-gpus 0"
+        )
     options = {"include_dashboard": False} if address == LOCAL else {}
     try:
         with without_reporting():
             ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **options)
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise ScrubjayError(
-            f"Cannot join the Ray cluster at {address}: {error} Give its head as HOST:PORT, or "
-            "'local'. The command must run on one of the cluster's own machines. To make this one "
-            "of them, run: ray start --address HOST:PORT --num-cpus 0 --num-gpus 0"
+            f"Cannot join the Ray cluster at {address}: {str(error).rstrip('.')}. Give 'local', or "
+            "the HOST:PORT of the head of a cluster that this machine is in."
         ) from None
     try:
         yield ray
     finally:
         ray.shutdown()
+
+
+def _is_a_node() -> bool:
+    """Ray looks for the same processes, but for a minute, and then blames the connection."""
+    from ray._private.services import find_node_ids
+
+    return bool(find_node_ids())
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import pytest
 import scrubjay
 from scrubjay import Settings, evals
 from scrubjay.contact_sheet import path_of
+from scrubjay.scale import connection
 from scrubjay.scale.connection import without_reporting
 from scrubjay.scale.pool import shape
 from tests.footage import command, sign, talk
@@ -47,6 +48,14 @@ def cluster():
         assert "dashboard" not in started.head_node.all_processes
         yield started.address
         started.shutdown()
+
+
+def test_a_machine_outside_the_cluster_is_told_how_to_join(cluster, monkeypatch):
+    assert connection._is_a_node()
+    monkeypatch.setattr("ray._private.services.find_node_ids", set)
+    joining = f"ray start --address {cluster} "
+    with pytest.raises(scrubjay.ScrubjayError, match=joining), connection.connected(cluster):
+        pass
 
 
 def test_a_killed_worker_loses_nothing_a_bad_video_fails_alone_and_a_rerun_does_the_rest(
