@@ -65,9 +65,24 @@ class Conversations:
 
 
 def forget_turns(home: Path, key: str) -> None:
+    _delete(home, key, "TRUE")
+
+
+def expire_turns(home: Path, key: str, name: str, before_s: float) -> None:
+    """Those that cite a moment of a stream that is no longer kept."""
+    cites = (
+        "EXISTS (SELECT 1 FROM json_each(reply, '$.citations') "
+        "WHERE json_extract(value, '$.video') = ? COLLATE NOCASE "
+        "AND json_extract(value, '$.end_s') < ?)"
+    )
+    _delete(home, key, cites, name, before_s)
+
+
+def _delete(home: Path, key: str, condition: str, *values: object) -> None:
     if (home / FILE).exists():
+        query = "DELETE FROM turns WHERE ? IN (SELECT value FROM json_each(keys))"
         with _open(home) as turns:
-            turns.rows("DELETE FROM turns WHERE ? IN (SELECT value FROM json_each(keys))", [key])
+            turns.rows(f"{query} AND {condition}", [key, *values])
 
 
 def _open(home: Path) -> Database:

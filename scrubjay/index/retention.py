@@ -12,6 +12,7 @@ from filelock import FileLock
 from scrubjay.errors import StoreError
 from scrubjay.index import catalog
 from scrubjay.index.cache import Cache
+from scrubjay.index.conversations import expire_turns
 from scrubjay.index.database import explained
 from scrubjay.index.segments import RECORDING, segments
 from scrubjay.index.store import GAPS, Store
@@ -107,6 +108,7 @@ def _drop_before(store: Store, time_s: float, *, recording: bool) -> None:
         for track in store.tracks().values():  # a crash leaves records open, and those never expire
             store.append(track.name, [], _no_vectors, until_s=track.until_s, complete=True)
     Cache(folder, enabled=True).drop_before(time_s)
+    expire_turns(folder.parent.parent, folder.name, store.fact("name"), time_s)
     store.drop_before(time_s)
 
 

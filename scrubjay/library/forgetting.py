@@ -13,10 +13,10 @@ from typing import Protocol
 from scrubjay.addresses import scheme, shown
 from scrubjay.errors import InputError, MediaError, StoreError
 from scrubjay.index import catalog
+from scrubjay.index.conversations import forget_turns
 from scrubjay.index.database import explained
 from scrubjay.index.listing import indexes
 from scrubjay.index.video import VideoIndex
-from scrubjay.library.conversations import forget_turns
 from scrubjay.library.receipts import delete_kept, is_upload, kept_video
 from scrubjay.library.sources import download_folder
 

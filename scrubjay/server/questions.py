@@ -20,9 +20,9 @@ from scrubjay.errors import InputError, ScrubjayError
 from scrubjay.evidence import Answer, Citation, Evidence
 from scrubjay.graph.ask import build_graph
 from scrubjay.index import catalog
+from scrubjay.index.conversations import Conversations, StoredTurn
 from scrubjay.index.video import VideoIndex
 from scrubjay.language.times import about_the_present
-from scrubjay.library.conversations import Conversations, StoredTurn
 from scrubjay.library.sources import local_file
 from scrubjay.plan import Plan
 from scrubjay.server.responses import MAX_CLIP_S, EscapedJson, attachment, mp4, require_footage

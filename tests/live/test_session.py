@@ -14,6 +14,7 @@ import scrubjay
 from scrubjay import Record, Settings, Tool
 from scrubjay.errors import InputError
 from scrubjay.index import catalog
+from scrubjay.index.conversations import Conversations
 from scrubjay.tools.alerts import Condition
 from tests.footage import eventually, open_store, photo, sign, soundtrack
 
@@ -76,6 +77,17 @@ def test_old_footage_expires_and_the_answer_says_so():
             session.push(sign("The new code is 2222" if second > 300 else ""), second)
     assert [record.text for record in scrubjay.export("lab", "text")] == ["The new code is 2222"]
     assert "has expired" in session.ask("What was shown at 0:10?").notes[0]
+
+
+def test_a_servers_turns_expire_with_the_footage_that_they_cite(home):
+    threads, cited = Conversations(home, ""), [("Lab", 10), ("lab", 390), ("talk.mp4", 10)]
+    with watch({"retention_hours": 0.05}, name="lab", realtime=False) as session:
+        for video, end_s in cited:
+            reply = {"citations": [{"video": video, "end_s": end_s}]}
+            threads.add("t", [catalog.stream_key("lab")], reply, [])
+        for second in range(0, 400, 20):
+            session.push(sign(""), second)
+    assert [tuple(turn.reply["citations"][0].values()) for turn in threads.turns("t")] == cited[1:]
 
 
 def test_disk_use_stays_under_its_cap(home):
