@@ -1,6 +1,7 @@
 """A fixed camera's comings and goings, with the real small models."""
 
 import re
+import shutil
 
 import pytest
 
@@ -8,6 +9,7 @@ import scrubjay
 from scrubjay import Settings
 from scrubjay.index.video import VideoIndex
 from scrubjay.language.movers import movers_in
+from scrubjay.media.subtitles import Cue, write_subtitles
 from tests.footage import open_store, visits, write
 
 QUICK = {"without": ["ocr", "captioner"]}
@@ -34,6 +36,21 @@ def test_a_file_is_tracked_only_when_a_question_needs_it_and_never_past_its_time
     # Tracking resumes in the middle of the visit, which is still one.
     assert ask(camera, "How many people came by?").text == "1"
     assert ask(camera, "Did a cat go past?", at=18).text == "No."
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [("The invoice is for six boxes.", "^1$"), ("Forty people came today.", "(?i)forty")],
+)
+def test_talk_in_front_of_a_camera_settles_a_count_only_if_it_gives_one(
+    camera, tmp_path, said, expected
+):
+    lines = ["Good morning.", said, "I will put the kettle on."]
+    cues = [Cue(3 * i, 3 * i + 2.5, line) for i, line in enumerate(lines)]
+    (subtitles := tmp_path / "talk.srt").write_text(write_subtitles(cues, "srt"))
+    # A copy begins with the tracks that the camera has.
+    video = shutil.copy(camera, subtitles.with_suffix(".mp4"))
+    assert re.search(expected, ask(video, "How many people came today?").text)
 
 
 @pytest.mark.parametrize(

@@ -73,8 +73,9 @@ class Sightings(Tool):
     def gather(self, inquiry: Inquiry) -> Iterator[Evidence]:
         from scrubjay.tools.sightings.fixed import is_fixed
 
-        view = inquiry.view
-        may_be_told = inquiry.plan.source != "seen" or inquiry.plan.goal == "scene"
+        view, plan = inquiry.view, inquiry.plan
+        # Talk in front of a camera seldom says how many came and went.
+        may_be_told = plan.goal != "individuals" and (plan.source != "seen" or plan.goal == "scene")
         is_told = may_be_told and len(view.records("speech", inquiry.span)) > 2
         if is_told or not is_fixed(view, Span(view.from_s, view.now_s)):
             return

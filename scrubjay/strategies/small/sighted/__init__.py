@@ -21,6 +21,7 @@ from scrubjay.strategies.small.sighted.selecting import (
     running,
 )
 from scrubjay.strategies.small.sighted.telling import at_once, cited
+from scrubjay.strategies.small.words import told_count
 from scrubjay.tooling.english import in_english
 from scrubjay.tools.sightings.fixed import is_still
 from scrubjay.tools.sightings.looks import colour_of
@@ -44,6 +45,8 @@ def from_sightings(case: Case) -> Reply | None:
     text, zone = zone_named(text, asked.video, case.models.settings)
     if not needs_sightings(text, plan.operation):
         return None
+    if plan.goal == "individuals" and plan.may_be_told and (stated := told_count(case)):
+        return stated
     if plan.when.kind in ("before", "after") and plan.when.anchor:
         return _beside(case, movers_in(text.replace(plan.when.anchor, "")))
     span = case.span
