@@ -1,4 +1,4 @@
-"""An image tower in 8-bit ONNX: twice as fast as bfloat16 with VNNI, and four times float32 without."""
+"""An image tower in 8-bit ONNX: twice as fast as bfloat16 with VNNI, and thrice float32 without."""
 
 import logging
 import warnings
