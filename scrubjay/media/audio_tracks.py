@@ -77,7 +77,7 @@ def _sounds(
         time_s = float(packet.pts * packet.time_base) - from_s
         if time_s > span.end_s - span.start_s + 1:
             break
-        row = tracks.index(packet.stream.index)
+        row = tracks.index(packet.stream_index)
         for frame in packet.decode() if time_s > -0.5 else ():
             if isinstance(frame, av.AudioFrame) and time_s >= 0:
                 yield from ((row, sound) for sound in mixers[row].add(frame, time_s))

@@ -65,9 +65,9 @@ def add_chapters(path: Path, marks: Sequence[Mark]) -> None:
                      "time_base": Fraction(1, 1000), "metadata": {"title": part.text}}
                     for number, part in enumerate(as_records(marks, (source.duration or 0) / av.time_base), 1)
                 ])  # fmt: skip
-                for packet in source.demux(kept):
+                for packet in source.demux(tuple(kept)):
                     if packet.size:
-                        packet.stream = copies[packet.stream.index]
+                        packet.stream = copies[packet.stream_index]
                         output.mux(packet)
         draft.replace(path)
     except (av.FFmpegError, ValueError) as error:

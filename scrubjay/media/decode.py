@@ -127,7 +127,7 @@ class Decoder:
                 check_duration(self.end_s, self._name)
             if packet.stream is not self._picture:
                 for frame in self._decode(packet) if sound else ():
-                    yield from blend.add(packet.stream.index, frame, frame.time)
+                    yield from blend.add(packet.stream_index, frame, frame.time)
             elif picture_from_s is not None:
                 time_s = _seconds(packet, packet.pts)
                 if (
@@ -179,7 +179,7 @@ class Decoder:
                 for frame in [] if early else self._decode(packet):
                     if span.start_s <= (frame.time or 0) < span.end_s:
                         since_s = (frame.time or 0) - span.start_s
-                        sounds = blend.add(packet.stream.index, frame, since_s)
+                        sounds = blend.add(packet.stream_index, frame, since_s)
                         yield from ((span.start_s + at_s, samples) for at_s, samples in sounds)
             else:
                 if early and packet.is_keyframe:
@@ -237,7 +237,7 @@ class Decoder:
                 duration_s = _seconds(packet, packet.duration) or 0.0
                 decode_s = _seconds(packet, packet.pts if packet.dts is None else packet.dts)
                 if decode_s is not None:
-                    offset_s = timeline.offset(packet.stream.index, decode_s, duration_s)
+                    offset_s = timeline.offset(packet.stream_index, decode_s, duration_s)
                     shift = round((offset_s + self._start_s) / packet.time_base)
                     packet.pts = None if packet.pts is None else packet.pts + shift
                     packet.dts = None if packet.dts is None else packet.dts + shift

@@ -85,11 +85,11 @@ def read_embedded(video: Path) -> list[TextTrack]:
         events: dict[int, list[_Event]] = {stream.index: [] for stream in streams}
         damage = ""
         try:
-            for packet in container.demux(streams) if streams else ():
+            for packet in container.demux(tuple(streams)) if streams else ():
                 if packet.pts is not None:
                     start_s = float(packet.pts * packet.time_base) - origin_s
                     end_s = start_s + float((packet.duration or 0) * packet.time_base)
-                    events[packet.stream.index].append(_Event(start_s, end_s, _unpack(packet)))
+                    events[packet.stream_index].append(_Event(start_s, end_s, _unpack(packet)))
         except av.FFmpegError:
             damage = "it is damaged"
         return [
