@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import cache
 from http.server import ThreadingHTTPServer
+from itertools import cycle
 from pathlib import Path
 
 import av
@@ -146,9 +147,14 @@ def interruptible(*arguments, **options):
             process.kill()
 
 
+# Each process has its own, below those that the system may give to any connection at any moment.
+_PORTS = cycle(range(20_000 + os.getpid() % 60 * 200, 32_000)[:200])
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+    while True:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port := next(_PORTS))):
+            return port
 
 
 def eventually(condition, timeout_s=60):
