@@ -51,6 +51,7 @@ class Settings(BaseSettings):
     relevance_model: Annotated[Model, NoDecode] = None
     reader_model: Annotated[Model, NoDecode] = None
     entailment_model: Annotated[Model, NoDecode] = None
+    vqa_model: Annotated[Model, NoDecode] = None
     speech_model: Annotated[Model, NoDecode] = None
     ocr_model: Annotated[Model, NoDecode] = None
     detection_model: Annotated[Model, NoDecode] = None

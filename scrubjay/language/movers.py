@@ -1,5 +1,6 @@
 """Which of the things that come and go a question is about, and what it asks of them."""
 
+import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import pairwise
@@ -7,6 +8,7 @@ from itertools import pairwise
 from scrubjay.index.text_search import stem
 from scrubjay.language.nouns import singular
 from scrubjay.language.options import number
+from scrubjay.language.restating import without_context
 from scrubjay.plan import Operation
 from scrubjay.text import STOPWORDS, terms
 from scrubjay.tools.sightings.kinds import ANIMALS, COLOURS, PEOPLE, VEHICLES, WILDLIFE
@@ -55,6 +57,10 @@ _SENSES = {
     "here time total altogether different ever now currently right number ones around present "
     "today yet still exactly roughly whats away near next",
 }
+# What a thing goes through or past is the place that the camera watches, whatever it is called.
+_WATCHED_PLACE = re.compile(
+    r"(?i)\b(through|across|past|along|down|(?:cross|pass)\w*) (?:the|this|my|our) \w+"
+)
 _SENSE_OF = {stem(word): sense for sense, words in _SENSES.items() for word in words.split()}
 _WORDS = [*_KINDS, *" ".join(_SENSES.values()).split()]
 
@@ -72,8 +78,18 @@ class Movers:
     qualifier: str  # one of those, if it stands before the noun: "delivery" of "delivery van"
 
 
-def movers_in(text: str) -> Movers:
-    words = [_respelled(word) for word in terms(text)]
+def movers_in(text: str, subject: str = "") -> Movers:
+    """Of the sentences that ask, unless only their context names what moves.
+
+    `subject` is what the parser took the question to be about. Words before it, such as "count"
+    or "tell me", say nothing of the thing.
+    """
+    own = _movers_in(without_context(text), subject)
+    return own if own.labels else _movers_in(text, subject)
+
+
+def _movers_in(text: str, subject: str) -> Movers:
+    words = [_respelled(word) for word in terms(_WATCHED_PLACE.sub(r"\1", text))]
     nouns = [i for i, word in enumerate(words) if _noun(word) in _KINDS]
     named = [i for i in nouns if words[i] != "who"] or [i for i in nouns if i == 0]
     labels = _KINDS[_noun(words[named[0]])][0] if named else frozenset()
@@ -82,10 +98,12 @@ def movers_in(text: str) -> Movers:
     amounts = [
         n for i in own if i and (n := number(words[i - 1])) and words[i - 1] not in _ORDINALS
     ]
+    about = set(map(_respelled, terms(subject)))
     rest = [
         word
         for i, word in enumerate(words)
         if i not in own and stem(word) not in _SENSE_OF and number(word) is None
+        if not (subject and named) or i > named[0] or word in about
         if word not in STOPWORDS and word not in _SHADES and word not in _ORDINALS
     ]
     # Of "the man with a red suitcase", the colour is the suitcase's.

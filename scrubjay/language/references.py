@@ -1,5 +1,6 @@
 """What a follow-up refers to: a thing from the last turn, or the moment that it cited."""
 
+import re
 from typing import NamedTuple
 
 from scrubjay.language.nouns import definite
@@ -9,6 +10,7 @@ from scrubjay.question import Relation
 from scrubjay.text import keywords, terms
 
 MAX_NAME_WORDS = 6  # a longer answer is a passage, and names no one thing
+_ASKS_ANEW = re.compile(r"(?i)\b(?:wh(?:at|ich|o|ere|en|y)|how)\b(?! about)")
 _RELATIONS: dict[str, Relation] = {"before": "before", "after": "after", "during": "during"}
 
 
@@ -34,7 +36,7 @@ def resolve(question: str, asked: str, answered: str, parser: Parser) -> Resolve
     own = parse.phrase(without=("context",))
     if link == "again":
         return Resolved(f"{own} {clause_of(earlier)}?", None)
-    if link == "swap" and parse.runs("subject"):
+    if link == "swap" and parse.runs("subject") and not _ASKS_ANEW.search(question):
         return Resolved(_swapped(parse, earlier), None)
     referring = None if link == "here" else _referring(parse)
     if referring and (referent := _referent(earlier, answered, person="person" in referring.tags)):

@@ -4,7 +4,7 @@ import re
 
 from scrubjay.language.nouns import bare
 from scrubjay.models.parse import Parse, Word
-from scrubjay.text import terms
+from scrubjay.text import keywords, terms
 
 _ASIDE = ("context", "joint")
 _AUXILIARY = re.compile(r"(?i)is|are|was|were|do|does|did|ha[sd]|have|can|will|(c|w|sh)ould")
@@ -16,6 +16,12 @@ def is_polar(parse: Parse) -> bool:
     words = terms(_text(parse, _first_question(parse)))
     is_request = "you" in words[:2]
     return bool(words and _AUXILIARY.fullmatch(words[0])) and not is_request and "or" not in words
+
+
+def without_context(text: str) -> str:
+    """The sentences that ask, unless they name nothing without the others."""
+    asking = " ".join(s for s in re.split(r"(?<=[.!?])\s+", text) if s.endswith("?"))
+    return asking if keywords(asking) else text
 
 
 def statement_of(parse: Parse) -> str:
@@ -69,6 +75,8 @@ def replaced(parse: Parse, words: list[Word], referring: Word, referent: str) ->
 def clause_of(parse: Parse) -> str:
     """A question less its question word: "does the tour start", of "where does the tour start"."""
     words = _first_question(parse)
+    if is_polar(parse):  # which has no such word
+        return _text(parse, words)
     at = next((i for i, word in enumerate(words) if "subject" in word.tags), 0)
     return _text(parse, words[max(at - 1, min(at, 1)) :])
 

@@ -42,7 +42,7 @@ logger = logging.getLogger("scrubjay")
 FIRST_RETRY_S, LONGEST_RETRY_S = 0.5, 30.0
 HEALTHY_S = 10.0  # a connection that lasts this long resets the back-off
 EXPIRE_EVERY_S = 10.0
-FOR_QUESTIONS = ("text_embedding", "relevance", "reader", "text", "vision")
+FOR_QUESTIONS = ("text_embedding", "relevance", "reader", "text", "vision", "vqa")
 ROLES_BY_TOOL = {
     "embedding": "image_embedding",
     "ocr": "ocr",

@@ -15,6 +15,7 @@ class Profile:
     relevance: str
     reader: str
     entailment: str
+    vqa: str
     speech: str
     ocr: str
     detection: str
@@ -33,6 +34,7 @@ CPU = Profile(
     relevance="cross-encoder/ms-marco-MiniLM-L6-v2",
     reader="deepset/roberta-base-squad2",
     entailment="MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    vqa="Salesforce/blip-vqa-base",
     speech="openai/whisper-base",
     ocr="rapidocr",
     detection="google/owlvit-base-patch32",

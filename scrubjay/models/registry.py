@@ -29,7 +29,7 @@ from scrubjay.settings import Settings
 
 ROLES = (
     "vision", "text", "image_embedding", "text_embedding", "relevance", "reader", "entailment",
-    "speech", "ocr", "detection", "tracking",
+    "vqa", "speech", "ocr", "detection", "tracking",
 )  # fmt: skip
 
 WRITERS = ("vision", "text")  # the roles that a chat model can fill
@@ -160,6 +160,10 @@ class Models:
     @property
     def entailment(self) -> roles.Checker:
         return self._torch("entailment", "entailment", "Entailment")
+
+    @property
+    def vqa(self) -> roles.VisualAnswerer:
+        return self._torch("vqa", "blip", "Blip")
 
     @property
     def detection(self) -> roles.Detector:

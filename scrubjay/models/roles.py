@@ -97,6 +97,20 @@ class BatchChooser(Protocol):
         """As `choose`, with each image as a prompt of its own."""
 
 
+class ShortAnswer(NamedTuple):
+    text: str
+    chance: float  # that it is right
+
+
+class VisualAnswerer(Protocol):
+    """The vqa role: visual question answering, in a word or two."""
+
+    def answer(self, image: Image, question: str) -> ShortAnswer: ...
+
+    def affirms(self, image: Image, question: str) -> float:
+        """The probability of a yes."""
+
+
 class ImageEmbedder(Protocol):
     batch_size: int
 

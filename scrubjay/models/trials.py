@@ -53,6 +53,10 @@ def _entailment(model: roles.Checker) -> bool:
     return verdict.entailed > verdict.contradicted
 
 
+def _vqa(model: roles.VisualAnswerer) -> bool:
+    return "cat" in model.answer(_picture("cat"), "What animal is this?").text
+
+
 def _speech(model: roles.Transcriber) -> bool:
     """No speech is bundled, so it has only to run, and to find no voice in silence."""
     silence = Sound(0.0, np.zeros(SAMPLE_RATE, np.float32))
@@ -83,6 +87,7 @@ TRIALS: dict[str, Callable[[Any], bool]] = {
     "relevance": _relevance,
     "reader": _reader,
     "entailment": _entailment,
+    "vqa": _vqa,
     "speech": _speech,
     "ocr": _ocr,
     "detection": _detection,

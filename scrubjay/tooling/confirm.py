@@ -11,11 +11,7 @@ DESCRIPTION_TOKENS = 32
 
 def shows(view: View, models: Models, time_s: float, thing: str) -> float:
     """The probability that it does."""
-    return agrees(view, models, time_s, render("shows", thing=thing))
-
-
-def agrees(view: View, models: Models, time_s: float, ending: str) -> float:
-    """The probability of a yes to a question on the frame."""
+    ending = render("shows", thing=thing)
     raw = view.remember(
         time_s,
         ["shows", models.name("vision"), ending],

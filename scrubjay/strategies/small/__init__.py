@@ -52,9 +52,7 @@ def _reply(case: Case) -> Reply | None:
     if reply := of_alerts(case) or from_sightings(case):
         return reply
     case = replace(case, evidence=[e for e in case.evidence if e.track != SIGHTINGS])
-    if plan.source == "words" and not (
-        case.options or any(map(case.view.latest, ("speech", "text")))
-    ):
+    if plan.source == "words" and not (case.options or case.view.latest("speech") or case.words):
         plan = plan.model_copy(update={"source": "seen"})  # it has no words to be about
         case = replace(case, plan=plan)
     if is_an_account(case):

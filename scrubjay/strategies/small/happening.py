@@ -1,5 +1,6 @@
 """What happens in the picture, judged from several frames through the moment."""
 
+import math
 import re
 from collections.abc import Sequence
 from itertools import accumulate
@@ -8,21 +9,24 @@ import numpy as np
 from PIL.Image import Image
 
 from scrubjay.clock import format_time
-from scrubjay.evidence import Evidence
+from scrubjay.evidence import Evidence, to_log_odds, to_score
 from scrubjay.index.text_search import stem
+from scrubjay.index.view import FRAMES
 from scrubjay.letterbox import trim_bars
 from scrubjay.models.probes import yes_odds
 from scrubjay.prompts import render
 from scrubjay.records import Span, vectors
 from scrubjay.strategies.case import Case, Reply
+from scrubjay.strategies.small.glancing import affirmed
 from scrubjay.text import terms
-from scrubjay.tooling.confirm import agrees, description
+from scrubjay.tooling.confirm import description
 from scrubjay.tooling.footage import frames_at
 from scrubjay.tools.embedding import EMBEDDING
 
-STILLS, CLOSEST = 2, 3
+STILLS, CLOSEST = 4, 3
+STILL_EVERY_S, COVERED_S = 4.0, 45.0  # a period no longer than this is looked at throughout
 BURST, BURST_S, BURST_SIDE = 4, 4.0, 640  # frames, the time that they cover, and their pixels
-WHOLE_S = 15.0  # a period no longer than this is covered whole
+WHOLE_S = 15.0  # a burst covers the whole of a period no longer than this
 SETTLED = 0.75  # the least probability of a yes, or of a no
 STEPS, STEP_S = 5, 3.0  # the most moments in an account, and the least time between them
 MAX_ACCOUNT_S, FEW_WORDS = 300.0, 20  # past either, chapters tell it better
@@ -33,21 +37,39 @@ UNFOUNDED = 1.0  # the log-odds that a description loses by a clause that is not
 def is_so(case: Case, moments: Sequence[Evidence]) -> Reply:
     """Yes if a still plainly shows it. Else the frames through the best moment must settle it.
 
-    They can say no only if they cover all the time that is asked about.
+    They can say no only if the stills cover all the time that is asked about, and lean to no too.
     """
-    ask = render("whether", question=case.asked.question)
-    for moment in list({moment.frame_s: moment for moment in moments}.values())[:STILLS]:
-        if agrees(case.view, case.models, moment.frame_s or 0.0, ask) >= SETTLED:
-            return Reply("Yes", used=[moment])
-    span, middle_s = _period(case), moments[0].frame_s or 0.0
-    if not (is_whole := span.end_s - span.start_s <= WHOLE_S):
+    span, middle_s, question = _period(case), moments[0].frame_s or 0.0, case.asked.question
+    stills = list({moment.frame_s: moment for moment in moments}.values())[:STILLS]
+    if is_covered := span.end_s - span.start_s <= COVERED_S:
+        stills += _spread(case, span)
+    likeliest = 0.0
+    for still in stills:
+        likeliest = max(likeliest, affirmed(case, still.frame_s or 0.0, question))
+        if likeliest >= SETTLED:
+            return Reply("Yes", used=[still])
+    burst = span
+    if span.end_s - span.start_s > WHOLE_S:
         start_s = min(max(middle_s - BURST_S / 2, span.start_s), span.end_s - BURST_S)
-        span = Span(start_s, start_s + BURST_S)
-    chance = _through(case, span, middle_s, ask)
-    if chance < SETTLED and not (is_whole and chance < 1 - SETTLED):
-        return Reply(found=False, status="unsure", used=moments[:CLOSEST])
-    used = [moments[0].but(start_s=span.start_s, end_s=span.end_s)]
-    return Reply("Yes" if chance > 0.5 else "No", used=used)
+        burst = Span(start_s, start_s + BURST_S)
+    chance = _through(case, burst, middle_s, render("whether", question=question))
+    together = to_score(to_log_odds(chance) + to_log_odds(likeliest))
+    if chance >= SETTLED and together >= SETTLED:
+        return Reply("Yes", used=[moments[0].but(start_s=burst.start_s, end_s=burst.end_s)])
+    if is_covered and max(chance, likeliest) <= 0.5 and together < 1 - SETTLED:
+        return Reply("No", used=[moments[0].but(start_s=span.start_s, end_s=span.end_s)])
+    return Reply(found=False, status="unsure", used=moments[:CLOSEST])
+
+
+def _spread(case: Case, span: Span) -> list[Evidence]:
+    """Stored frames, evenly through a span."""
+    count = math.ceil((span.end_s - span.start_s) / STILL_EVERY_S)
+    times_s = np.linspace(*span, 2 * count + 1)[1::2].tolist()
+    return [
+        Evidence(start_s=t, end_s=min(t + 1, span.end_s), track="frames", frame_s=t)
+        for t in times_s
+        if case.view.record_at(FRAMES, t)
+    ]
 
 
 def _period(case: Case) -> Span:

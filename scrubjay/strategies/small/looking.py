@@ -8,12 +8,15 @@ from PIL.Image import Image
 
 from scrubjay.evidence import Evidence
 from scrubjay.language.nouns import things_named
+from scrubjay.language.restating import without_context
+from scrubjay.library.mentions import has_its_figures
 from scrubjay.models.roles import Prompt, Weigher
 from scrubjay.prompts import render
 from scrubjay.records import Floats
 from scrubjay.strategies.case import Case, Reply
 from scrubjay.strategies.prompting import frames_prompt, vote, written
 from scrubjay.strategies.small.geometry import box_odds, in_words, named_part
+from scrubjay.strategies.small.glancing import short_answer
 from scrubjay.strategies.small.happening import CLOSEST, is_so
 from scrubjay.strategies.small.presence import NOT_SHOWN, is_shown
 from scrubjay.strategies.small.support import support_in
@@ -75,11 +78,11 @@ def _open(
 ) -> Reply | None:
     if (english := in_english(typed := case.asked.question, case.models)) is None:
         return None  # the small model knows English alone, and would answer at random
-    case, used = _asking(case, english), [*frames, *words]
+    case, used = _asking(case, without_context(english)), [*frames, *words]
     is_told = any(e.is_sure for e in words)
-    if case.plan.goal == "fact" and not is_told and not is_shown(case, frames[0]):
+    if case.plan.goal == "fact" and not is_told and not is_shown(case, frames):
         return None
-    if case.plan.operation == "yes_no":
+    if case.plan.operation == "yes_no" and not _offers_a_choice(case, frames):
         return is_so(case, frames)
     if case.asks_when:
         return Reply(f"At {case.asked.clock(frames[0].start_s)}", used=used)
@@ -89,21 +92,41 @@ def _open(
         return Reply(written(case, prompt, brief=True), used=used)
     if measured := not case.plan.parts and in_words(case):
         return Reply(measured, used=used)
-    parts = (english == typed and case.plan.parts) or [english]
-    texts = [_unless_a_guess(case, _prompt(_asking(case, part), shown, words)) for part in parts]
+    parts = (english == typed and case.plan.parts) or [case.asked.question]
+    texts = [
+        (not words and short_answer(case, frames, part))
+        or _unless_a_guess(_asking(case, part), shown, words)
+        for part in parts
+    ]
     if not any(texts):
         return Reply(found=False, status="unsure", used=frames[:CLOSEST])
     lines = (text or f"I am not sure: {part}" for text, part in zip(texts, parts, strict=True))
     return Reply("\n".join(dict.fromkeys(lines)), used=used)
 
 
-def _unless_a_guess(case: Case, prompt: Prompt) -> str:
-    """A small model answers whether or not it can see, but then with words that it finds unlikely."""
-    model, max_tokens = case.models.vision, case.models.card("vision").reply_tokens
+def _offers_a_choice(case: Case, frames: Sequence[Evidence]) -> bool:
+    """As "is it a stream or a pond?" does, and "is there a gate or a door?" does not."""
+    question = case.asked.question
+    return "or" in terms(question) and short_answer(case, frames, question) not in ("Yes", "No")
+
+
+def _unless_a_guess(case: Case, shown: Sequence[Evidence], words: Sequence[Evidence]) -> str:
+    """A small model answers whether or not it can see, but then with words that it finds unlikely.
+
+    It is as sure of a figure that it has made up as of one that it reads, so OCR must agree.
+    """
+    model, card, prompt = (
+        case.models.vision,
+        case.models.card("vision"),
+        _prompt(case, shown, words),
+    )
     if not isinstance(model, Weigher):
-        return first_sentence(model.generate(prompt, max_tokens))
-    text, chances = model.weigh(prompt, max_tokens)
-    return first_sentence(text) if min(chances[:TELLING_TOKENS], default=0) > GUESS else ""
+        return first_sentence(model.generate(prompt, card.reply_tokens))
+    text, chances = model.weigh(prompt, card.reply_tokens)
+    text, is_checked = first_sentence(text), not card.capable and "text" in case.index.tracks
+    known = " ".join([_on_screen(case, shown), *(item.text for item in words)])
+    is_made_up = is_checked and not has_its_figures(known, text)
+    return text if min(chances[:TELLING_TOKENS], default=0) > GUESS and not is_made_up else ""
 
 
 def _asking(case: Case, question: str) -> Case:
@@ -132,6 +155,10 @@ def _fit(case: Case, frames: Sequence[Evidence]) -> Floats:
 
 def _spelled_out(case: Case, frames: Sequence[Evidence]) -> Floats:
     """Which options the frames spell out. At its resolution the small model misreads them."""
-    screens = [case.view.record_at("text", frame.frame_s or 0.0) for frame in frames]
-    support = support_in(" ".join(screen.text for screen in screens if screen), case.options)
+    support = support_in(_on_screen(case, frames), case.options)
     return np.where(support > 0.75, support, 0)
+
+
+def _on_screen(case: Case, frames: Sequence[Evidence]) -> str:
+    screens = [case.view.record_at("text", frame.frame_s or 0.0) for frame in frames]
+    return " ".join(screen.text for screen in screens if screen)

@@ -1,26 +1,27 @@
 """Checking that what an open question asks about is in view, before a model describes it."""
 
+from collections.abc import Sequence
+
 from scrubjay.evidence import Evidence, to_log_odds
 from scrubjay.language.nouns import things_named
-from scrubjay.records import vectors
+from scrubjay.prompts import render
 from scrubjay.strategies.case import Case
+from scrubjay.strategies.small.glancing import affirmed, of_one_moment
 from scrubjay.text import terms
-from scrubjay.tooling.confirm import shows
-from scrubjay.tools.embedding import EMBEDDING
 
 # Probabilities, by the image embedding.
 SHOWN, NOT_SHOWN, BARELY = 0.4174, 0.1192, 0.0650
-EMBEDDING_SHARE = 0.5  # of its log-odds over `NOT_SHOWN`, added to the vision model's
-UNLIKELY_SEEN = 4 / 3  # log-odds taken off for a question on words; half if it only may be
-CONFIRMED = 0.4  # the log-odds that are needed
+UNLIKELY_SEEN = 3.0  # log-odds taken off for a question on words; half if it only may be
+CONFIRMED = 0.2  # the log-odds that are needed
 MAX_THINGS = 2
 
 
-def is_shown(case: Case, frame: Evidence) -> bool:
-    """Whether each thing that the question names is in the frame. A small model never says not.
+def is_shown(case: Case, frames: Sequence[Evidence]) -> bool:
+    """Whether each thing that the question names is in the best frames. A small model never says not.
 
     A question that names nothing, or has only a pronoun, is about the frame's main subject.
     """
+    frame = frames[0]
     is_timed = case.plan.when.kind != "any" or frame.is_newest
     on_screen = case.view.record_at("text", frame.frame_s or 0.0)
     is_by_text = on_screen and any(e.text == on_screen.text for e in case.words)
@@ -31,6 +32,8 @@ def is_shown(case: Case, frame: Evidence) -> bool:
     if frame.boxes and frame.score > BARELY:  # the detector has found it
         return True
     things = things_named(case.asked.question)[:MAX_THINGS]
+    if case.plan.operation == "yes_no" and len(things) == 1:
+        things = [_without_predicate(things[0], case.asked.question)]
     if frame.score >= SHOWN and len(things) < 2 and case.plan.source != "words":
         return True
     source = case.plan.source
@@ -39,14 +42,17 @@ def is_shown(case: Case, frame: Evidence) -> bool:
         return True
     things = things or case.plan.queries[:1]
     doubt = CONFIRMED + UNLIKELY_SEEN * may_be_told * (1.0 if source == "words" else 0.5)
-    return all(_log_odds(case, frame, thing) > doubt for thing in things)
+    times_s = of_one_moment(case, frames)
+    return all(
+        any(
+            to_log_odds(affirmed(case, t, render("is_there", thing=thing))) > doubt for t in times_s
+        )
+        for thing in things
+    )
 
 
-def _log_odds(case: Case, frame: Evidence, thing: str) -> float:
-    time_s, models = frame.frame_s or 0.0, case.models
-    odds = to_log_odds(shows(case.view, models, time_s, f"a {thing}"))
-    if record := case.view.record_at(EMBEDDING, time_s):
-        query = models.image_embedding.embed_texts([f"a photo of a {thing}"])
-        resemblance = float(models.match_odds(vectors([record]) @ query[0])[0])
-        odds += EMBEDDING_SHARE * (resemblance - to_log_odds(NOT_SHOWN))
-    return odds
+def _without_predicate(thing: str, question: str) -> str:
+    """ "Is the gate open?" takes a gate to be there, and not an open one."""
+    words, asked = terms(thing), terms(question)
+    is_whole_clause = len(words) > 1 and asked[2:] == words
+    return " ".join(words[:-1]) if is_whole_clause else thing

@@ -5,6 +5,7 @@ import re
 from scrubjay.evidence import Evidence
 from scrubjay.language.nouns import counted
 from scrubjay.strategies.case import Case, Reply
+from scrubjay.text import terms
 from scrubjay.tools.alerts import alerts_in
 
 MAX_LISTED = 8
@@ -19,8 +20,10 @@ _ALERT = re.compile(r"(?i)\balerts?\b")
 
 def of_sound(case: Case) -> Reply | None:
     """For a question that the words have not answered."""
-    if case.options or not _SOUND.search(case.asked.question):
+    if case.options or not (sound := _SOUND.search(case.asked.question)):
         return None
+    if any(sound[0].lower() in terms(item.text) for item in case.words):
+        return None  # the talk is about a sound
     return Reply(HEARS_ONLY_SPEECH, found=False, status="not_found")
 
 

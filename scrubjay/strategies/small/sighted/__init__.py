@@ -6,6 +6,7 @@ from scrubjay.evidence import Evidence
 from scrubjay.language.movers import GARMENTS, Movers, movers_in, needs_sightings
 from scrubjay.language.nouns import counted
 from scrubjay.language.options import number
+from scrubjay.language.restating import without_context
 from scrubjay.language.times import split_time
 from scrubjay.prompts import render
 from scrubjay.records import Span
@@ -56,8 +57,10 @@ def from_sightings(case: Case) -> Reply | None:
     sightings = sightings_in(case.view, case.models, span)
     if zone:
         sightings = [part for s in sightings if (part := within(s, zone, span))]
-    case = replace(case, span=span, asked=asked.model_copy(update={"question": question}))
-    return _answer(case, movers_in(text), sightings)
+    subject = " ".join(plan.queries) if question == asked.question else ""
+    asked = asked.model_copy(update={"question": without_context(question)})
+    case = replace(case, span=span, asked=asked)
+    return _answer(case, movers_in(text, subject), sightings)
 
 
 def _answer(case: Case, movers: Movers, everything: list[Sighting]) -> Reply | None:
@@ -145,6 +148,7 @@ def _count(case: Case, movers: Movers, found: list[Sighting], moving: list[Sight
         bool(senses & _MOVING)
         or (case.plan.goal, case.plan.operation) != ("fact", "count")
         or bool(movers.sort or movers.colour)
+        or _is_passing_traffic(found)
     )
     if "together" in senses or not is_over_time or span.end_s - span.start_s <= MOMENT_S:
         counts = at_once(_stopped(found) if "stops" in senses else found, span)[1]
@@ -232,6 +236,11 @@ def _shown_to_be(case: Case, sightings: list[Sighting], thing: str) -> list[Sigh
 def _likeliest_first(case: Case, sightings: list[Sighting], thing: str) -> list[Sighting]:
     [wanted] = case.models.image_embedding.embed_texts([thing])
     return sorted(sightings, key=lambda sighting: -float(sighting.vector @ wanted))
+
+
+def _is_passing_traffic(sightings: list[Sighting]) -> bool:
+    """How many of those there are means in all, as none is there for long."""
+    return all(s.is_vehicle and s.has_moved and not s.stop for s in sightings)
 
 
 def _stopped(sightings: list[Sighting]) -> list[Sighting]:
