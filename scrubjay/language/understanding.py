@@ -166,7 +166,7 @@ def _kind(
     """The likeliest kind, where the question has what that kind needs. A fact needs nothing."""
     if sequences(question, options):
         return "order"
-    kind = parse.label("kind")
+    kind = _likeliest(parse.chances["kind"])
     chance, words = parse.chances["kind"][kind], terms(parse.phrase(without=("context",)))
     if kind == "topic" and chance < SURE and not (subject or parse.first("speaker")):
         return "summary"  # it names no topic
@@ -184,12 +184,21 @@ def _kind(
         "absent": bool(options),
         "present": bool(options),
         "list": not options,
-        "which_video": not options,
+        "which_video": not options and chance >= SURE,
         "when": None not in map(number, options),
     }
     if _KINDS[kind][1] != "fact" and not options and parts_of(parse):
         return "explain"  # which answers both halves, where a time or a list would answer one
     return kind if fits.get(kind, True) else "fact"
+
+
+def _likeliest(chances: dict[str, float]) -> str:
+    """Kinds of one operation, such as the three counts, do not split its vote."""
+
+    def pooled(kind: str) -> float:
+        return sum(p for other, p in chances.items() if _KINDS[other][0] == _KINDS[kind][0])
+
+    return max(chances, key=lambda kind: (pooled(kind), chances[kind]))
 
 
 def _source(parse: Parse, kind: str) -> Source:

@@ -62,6 +62,9 @@ def test_talk_in_front_of_a_camera_settles_a_count_only_if_it_gives_one(
         ("Which way did the cat go?", r"To the left"),
         ("Did a cat go past?", r"Yes: .*cat at 0:2[1-4]"),
         ("Did a bus go past?", r"No\.$"),
+        ("How many people walked across the driveway?", "1$"),
+        ("Count the animals.", "1$"),
+        ("The neighbour's dog keeps escaping. Did a cat go past?", r"Yes: .*cat"),
         ("Was anybody there at 0:09?", r"Yes"),
         ("Was anybody there at 0:18?", r"No\.$"),
         ("What happened between 0:28 and 0:33?", r"Nothing happened"),
@@ -75,6 +78,12 @@ def test_questions_on_comings_and_goings(camera, question, expected):
     answer = ask(camera, question)
     assert re.match(expected, answer.text)
     assert answer.citations
+
+
+def test_when_follows_a_question_for_yes_or_no(camera):
+    talk = scrubjay.Conversation(camera, settings=Settings(**QUICK))
+    talk.ask("Did a cat go past?")
+    assert re.match(r"At 0:2[1-4]", talk.ask("when?").text)
 
 
 def test_each_one_counted_is_cited_with_its_box(camera):
@@ -130,3 +139,8 @@ def test_a_colour_belongs_to_the_thing_that_it_stands_before():
 
 def test_each_line_of_an_account_is_tied_to_its_sighting(camera):
     assert [claim.citations for claim in ask(camera, "What happened?").claims] == [[], [0], [1]]
+
+
+def test_only_words_outside_the_subject_are_left_out_of_a_description():
+    assert movers_in("tally the vans", "vans").rest == ()
+    assert movers_in("any parcel beside that van", "parcel beside that van").rest[0] == "parcel"
