@@ -7,7 +7,7 @@ import pytest
 import scrubjay
 from scrubjay import Settings
 from scrubjay.language.restating import without_context
-from tests.footage import photo, write
+from tests.footage import photo, talk, write
 
 QUICK = {"without": ["captioner", "sightings"]}
 
@@ -42,10 +42,17 @@ def test_what_is_not_in_view_is_declined(clips, question):
     assert not scrubjay.ask(clips["coffee"], question, settings=Settings(**QUICK)).found
 
 
+def test_a_picture_does_not_settle_what_the_talk_leaves_open(tmp_path):
+    lines = ["Some say that this coffee is good for you.", "We will come back to that."]
+    video = talk(tmp_path / "talk.mp4", [(6, photo("coffee"))], lines)
+    answer = scrubjay.ask(video, "So the coffee is fresh, right?", settings=Settings(**QUICK))
+    assert answer.text != "Yes"
+
+
 def test_a_follow_up_with_its_own_question_word_does_not_repeat_the_last(clips):
-    talk = scrubjay.Conversation(clips["coffee"], settings=Settings(**QUICK))
-    assert talk.ask("how many cups are there").text == "1"
-    assert re.match("Red|Brown", talk.ask("and the saucer, what colour is it?").text)
+    thread = scrubjay.Conversation(clips["coffee"], settings=Settings(**QUICK))
+    assert thread.ask("how many cups are there").text == "1"
+    assert re.match("Red|Brown", thread.ask("and the saucer, what colour is it?").text)
 
 
 @pytest.mark.parametrize(

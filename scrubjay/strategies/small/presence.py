@@ -12,7 +12,7 @@ from scrubjay.text import terms
 # Probabilities, by the image embedding.
 SHOWN, LIKELY, NOT_SHOWN, BARELY = 0.4174, 0.2, 0.1192, 0.0650
 EMBEDDING_SHARE = 1.5  # of its log-odds over `LIKELY`, which count for each thing in the scene
-LEGIBLE = 0.3  # the score from which text has matched, and is not a scrap of texture
+MATCHED = 0.3  # the score from which words bear on the question
 UNLIKELY_SEEN = 3.0  # log-odds taken off for a question on words; half if it only may be
 CONFIRMED = 0.2  # the log-odds that are needed
 MAX_THINGS = 2
@@ -27,10 +27,13 @@ def is_shown(case: Case, frames: Sequence[Evidence]) -> bool:
     is_timed = case.plan.when.kind != "any" or frame.is_newest
     on_screen = case.view.record_at("text", frame.frame_s or 0.0)
     is_by_text = on_screen and any(
-        e.text == on_screen.text and e.score > LEGIBLE for e in case.words
+        e.text == on_screen.text and e.score > MATCHED for e in case.words
     )
     if not is_timed and case.plan.source != "seen" and is_by_text:
         return False  # it matched by its text, and the reader has found no answer there
+    is_discussed = any(e.track == "speech" and e.score > MATCHED for e in case.words)
+    if case.plan.operation == "yes_no" and case.plan.source != "seen" and is_discussed:
+        return False  # a frame will not settle a claim that the talk has left open
     if "why" in terms(case.asked.question):
         return False  # a frame shows no reason, and a small model would make one up
     if frame.boxes and frame.score > BARELY:  # the detector has found it
