@@ -28,6 +28,7 @@ STILL_EVERY_S, COVERED_S = 4.0, 45.0  # a period no longer than this is looked a
 BURST, BURST_S, BURST_SIDE = 4, 4.0, 640  # frames, the time that they cover, and their pixels
 WHOLE_S = 15.0  # a burst covers the whole of a period no longer than this
 SETTLED = 0.75  # the least probability of a yes, or of a no
+PLAIN, TWICE = 0.95, 0.85  # that of a yes from one still or from two, as one of many may mislead
 STEPS, STEP_S = 5, 3.0  # the most moments in an account, and the least time between them
 MAX_ACCOUNT_S, FEW_WORDS = 300.0, 20  # past either, chapters tell it better
 SAME_STEP = 0.85  # the likeness of two descriptions that say the same
@@ -35,7 +36,7 @@ UNFOUNDED = 1.0  # the log-odds that a description loses by a clause that is not
 
 
 def is_so(case: Case, moments: Sequence[Evidence]) -> Reply:
-    """Yes if a still plainly shows it. Else the frames through the best moment must settle it.
+    """Yes if the stills plainly show it. Else the frames through the best moment must settle it.
 
     They can say no only if the stills cover all the time that is asked about, and lean to no too.
     """
@@ -45,9 +46,10 @@ def is_so(case: Case, moments: Sequence[Evidence]) -> Reply:
         stills += _spread(case, span)
     likeliest = 0.0
     for still in stills:
-        likeliest = max(likeliest, affirmed(case, still.frame_s or 0.0, question))
-        if likeliest >= SETTLED:
+        own = affirmed(case, still.frame_s or 0.0, question)
+        if own >= PLAIN or min(own, likeliest if len(stills) > 1 else own) >= TWICE:
             return Reply("Yes", used=[still])
+        likeliest = max(likeliest, own)
     burst = span
     if span.end_s - span.start_s > WHOLE_S:
         start_s = min(max(middle_s - BURST_S / 2, span.start_s), span.end_s - BURST_S)
