@@ -57,9 +57,8 @@ _SENSES = {
     "here time total altogether different ever now currently right number ones around present "
     "today yet still exactly roughly whats away near next",
 }
-# What a thing goes through or past is the place that the camera watches, whatever it is called.
-_WATCHED_PLACE = re.compile(
-    r"(?i)\b(through|across|past|along|down|(?:cross|pass)\w*) (?:the|this|my|our) \w+"
+_PLACE_CROSSED = re.compile(
+    r"(?i)\b(through|across|past|along|down|cross\w*) (?:the|this|my|our) \w+"
 )
 _SENSE_OF = {stem(word): sense for sense, words in _SENSES.items() for word in words.split()}
 _WORDS = [*_KINDS, *" ".join(_SENSES.values()).split()]
@@ -89,7 +88,7 @@ def movers_in(text: str, subject: str = "") -> Movers:
 
 
 def _movers_in(text: str, subject: str) -> Movers:
-    words = [_respelled(word) for word in terms(_WATCHED_PLACE.sub(r"\1", text))]
+    words = [_respelled(word) for word in terms(text)]
     nouns = [i for i, word in enumerate(words) if _noun(word) in _KINDS]
     named = [i for i in nouns if words[i] != "who"] or [i for i in nouns if i == 0]
     labels = _KINDS[_noun(words[named[0]])][0] if named else frozenset()
@@ -128,6 +127,11 @@ def _movers_in(text: str, subject: str) -> Movers:
         rest=tuple(word for word in rest if word != before),
         qualifier=before if before in rest else "",
     )
+
+
+def without_place(text: str) -> str:
+    """What a thing goes across or past is the place that the camera watches, whatever its name."""
+    return _PLACE_CROSSED.sub(r"\1", text)
 
 
 def needs_sightings(text: str, operation: Operation) -> bool:

@@ -184,7 +184,7 @@ def _kind(
         "absent": bool(options),
         "present": bool(options),
         "list": not options,
-        "which_video": not options and chance >= SURE,
+        "which_video": not options,
         "when": None not in map(number, options),
     }
     if _KINDS[kind][1] != "fact" and not options and parts_of(parse):

@@ -62,7 +62,6 @@ def test_talk_in_front_of_a_camera_settles_a_count_only_if_it_gives_one(
         ("Which way did the cat go?", r"To the left"),
         ("Did a cat go past?", r"Yes: .*cat at 0:2[1-4]"),
         ("Did a bus go past?", r"No\.$"),
-        ("How many people walked across the driveway?", "1$"),
         ("Count the animals.", "1$"),
         ("The neighbour's dog keeps escaping. Did a cat go past?", r"Yes: .*cat"),
         ("Was anybody there at 0:09?", r"Yes"),
@@ -96,6 +95,11 @@ def test_a_zone_narrows_a_question(camera):
     zones = {"yard": {"gate": LEFT_EDGE, "front path": MIDDLE}}
     assert ask(camera, "Did anyone come to the gate?", zones=zones).text == "No."
     assert ask(camera, "Did anyone walk on the front path?", zones=zones).text.startswith("Yes")
+
+
+def test_a_place_that_is_no_zone_is_said_to_be_the_whole_view(camera):
+    answer = ask(camera, "How many people walked across the driveway?")
+    assert (answer.text, "whole view" in " ".join(answer.notes)) == ("1", True)
 
 
 def test_sightings_are_exported_and_searched(camera):

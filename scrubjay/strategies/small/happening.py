@@ -41,11 +41,13 @@ def is_so(case: Case, moments: Sequence[Evidence]) -> Reply:
     They can say no only if the stills cover all the time that is asked about, and lean to no too.
     """
     span, middle_s, question = _period(case), moments[0].frame_s or 0.0, case.asked.question
-    stills = list({moment.frame_s: moment for moment in moments}.values())[:STILLS]
-    if is_covered := span.end_s - span.start_s <= COVERED_S:
-        stills += _spread(case, span)
+    is_covered = span.end_s - span.start_s <= COVERED_S
+    stills: dict[float, Evidence] = {}  # by the stored frame, so that none votes twice
+    for still in [*moments[:STILLS], *(_spread(case, span) if is_covered else ())]:
+        if stored := case.view.record_at(FRAMES, still.frame_s or 0.0):
+            stills.setdefault(stored.start_s, still)
     likeliest = 0.0
-    for still in stills:
+    for still in stills.values():
         own = affirmed(case, still.frame_s or 0.0, question)
         if own >= PLAIN or min(own, likeliest if len(stills) > 1 else own) >= TWICE:
             return Reply("Yes", used=[still])
@@ -64,13 +66,12 @@ def is_so(case: Case, moments: Sequence[Evidence]) -> Reply:
 
 
 def _spread(case: Case, span: Span) -> list[Evidence]:
-    """Stored frames, evenly through a span."""
+    """Moments evenly through a span."""
     count = math.ceil((span.end_s - span.start_s) / STILL_EVERY_S)
     times_s = np.linspace(*span, 2 * count + 1)[1::2].tolist()
     return [
         Evidence(start_s=t, end_s=min(t + 1, span.end_s), track="frames", frame_s=t)
         for t in times_s
-        if case.view.record_at(FRAMES, t)
     ]
 
 

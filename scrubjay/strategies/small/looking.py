@@ -115,11 +115,8 @@ def _unless_a_guess(case: Case, shown: Sequence[Evidence], words: Sequence[Evide
 
     It is as sure of a figure that it has made up as of one that it reads, so OCR must agree.
     """
-    model, card, prompt = (
-        case.models.vision,
-        case.models.card("vision"),
-        _prompt(case, shown, words),
-    )
+    model, card = case.models.vision, case.models.card("vision")
+    prompt = _prompt(case, shown, words)
     if not isinstance(model, Weigher):
         return first_sentence(model.generate(prompt, card.reply_tokens))
     text, chances = model.weigh(prompt, card.reply_tokens)

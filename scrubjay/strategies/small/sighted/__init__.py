@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from scrubjay.evidence import Evidence
-from scrubjay.language.movers import GARMENTS, Movers, movers_in, needs_sightings
+from scrubjay.language.movers import GARMENTS, Movers, movers_in, needs_sightings, without_place
 from scrubjay.language.nouns import counted
 from scrubjay.language.options import number
 from scrubjay.language.restating import without_context
@@ -31,6 +31,7 @@ from scrubjay.tools.sightings.zones import within, zone_named
 
 MOMENT_S = 6.5  # a span no longer than this is one moment
 MAX_LOOKED_AT = 8  # sightings, by the vision model
+WHOLE_VIEW = "This is for the camera's whole view. To ask about a part of it, name a zone."
 _ANYONE = {"anyone", "anybody", "someone", "somebody"}
 _MOVING = {"comes", "passes", "leaves"}
 
@@ -60,7 +61,10 @@ def from_sightings(case: Case) -> Reply | None:
     subject = " ".join(plan.queries) if question == asked.question else ""
     asked = asked.model_copy(update={"question": without_context(question)})
     case = replace(case, span=span, asked=asked)
-    return _answer(case, movers_in(text, subject), sightings)
+    movers = movers_in(without_place(text), subject)
+    if movers.rest != movers_in(text, subject).rest:
+        case.notes.append(WHOLE_VIEW)
+    return _answer(case, movers, sightings)
 
 
 def _answer(case: Case, movers: Movers, everything: list[Sighting]) -> Reply | None:
