@@ -3,6 +3,7 @@
 python benchmarks/page.py [--videos 1000] [--hours 10]
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -56,11 +57,9 @@ def main(videos: int = 1000, hours: float = 10) -> None:
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         (folder := Path(scratch, "videos")).mkdir()
         key = library(folder, home := Path(scratch, "home"), videos, hours)
-        (settings := Path(scratch, "settings.toml")).write_text(f"home = '{home}'")
-        serve = ["serve", folder, "--port", "0", "--settings", settings]
-        server = subprocess.Popen(
-            [sys.executable, "-m", "scrubjay", *serve], stderr=subprocess.PIPE, text=True
-        )
+        serve = [sys.executable, "-m", "scrubjay", "serve", folder, "--port", "0"]
+        env = os.environ | {"SCRUBJAY_HOME": str(home)}
+        server = subprocess.Popen(serve, stderr=subprocess.PIPE, text=True, env=env)
         try:
             link = server.stderr.readline().split()[-1]
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
