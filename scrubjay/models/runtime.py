@@ -1,5 +1,6 @@
 """Running a torch model: the device, a precision that suits it, and a share of the cores."""
 
+import hashlib
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 
 import torch
 import transformers
+from PIL.Image import Image
 
 from scrubjay.errors import ModelError, OutOfMemory
 from scrubjay.records import Floats
@@ -177,6 +179,11 @@ def in_batches_by_length(
     """Spares the short texts the long ones' padding. The results are in the texts' order."""
     order = sorted(range(len(texts)), key=lambda i: len(texts[i]))
     return in_batches([texts[i] for i in order], size, run)[torch.tensor(order).argsort()]
+
+
+def image_key(image: Image) -> bytes:
+    """Under which an image's encoding is remembered."""
+    return hashlib.sha256(image.tobytes() + repr(image.size).encode()).digest()
 
 
 def unit(vectors: torch.Tensor) -> Floats:

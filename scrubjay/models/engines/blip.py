@@ -1,6 +1,5 @@
 """BLIP, tuned to give short answers on a picture, with probabilities that can be trusted."""
 
-import hashlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ from PIL.Image import Image
 from scrubjay.errors import ModelError
 from scrubjay.models.engines.embedders import image_processor
 from scrubjay.models.roles import ShortAnswer
-from scrubjay.models.runtime import Runtime, Tokenizer
+from scrubjay.models.runtime import Runtime, Tokenizer, image_key
 
 MAX_QUESTION_TOKENS, MAX_ANSWER_TOKENS = 48, 8
 REMEMBERED_IMAGES = 32
@@ -60,11 +59,10 @@ class Blip:
     def _asked(self, image: Image, question: str) -> Callable[[list[int]], torch.Tensor]:
         """Gives each token's probability, after the answer so far."""
         model, device = self._model, self._runtime.device
-        digest = hashlib.sha256(image.tobytes() + repr(image.size).encode()).digest()
         ids = self._tokenizer(
             question, truncation=True, max_length=MAX_QUESTION_TOKENS, return_tensors="pt"
         ).input_ids.to(device)
-        seen = self._encoded(_Picture(digest, image))
+        seen = self._encoded(_Picture(image_key(image), image))
         states = model.text_encoder(input_ids=ids, encoder_hidden_states=seen)[0]
 
         def following(tokens: list[int]) -> torch.Tensor:

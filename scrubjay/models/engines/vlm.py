@@ -1,7 +1,6 @@
 """A local vision-language model, driven step by step so that its cache can be shared and cut."""
 
 import copy
-import hashlib
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -25,7 +24,7 @@ from scrubjay.models.cards import LOCAL_QWEN
 from scrubjay.models.engines.fast_paths import FastPath
 from scrubjay.models.engines.static_steps import STATIC_LENGTH, WARM_UP_STEPS, StaticSteps
 from scrubjay.models.roles import Limits, Prompt, Revision
-from scrubjay.models.runtime import Runtime, Tokenizer, read_model
+from scrubjay.models.runtime import Runtime, Tokenizer, image_key, read_model
 from scrubjay.records import Floats
 
 REMEMBERED_IMAGES = 64
@@ -286,9 +285,7 @@ class LocalVlm(ABC):
 
     def _see_all(self, images: Sequence[Image]) -> list[Seen]:
         """The ranker, the captioner and the answer share a frame's visual tokens."""
-        keys = [
-            hashlib.sha256(image.tobytes() + repr(image.size).encode()).digest() for image in images
-        ]
+        keys = list(map(image_key, images))
         known = {key: seen for key in keys if (seen := self._seen.get(key))}
         new = {key: image for key, image in zip(keys, images, strict=True) if key not in known}
         known |= zip(new, self.encode(list(new.values())) if new else (), strict=True)
